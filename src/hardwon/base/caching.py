@@ -1,4 +1,4 @@
-"""Offers `functools`' caches to the hook. Importing that package would cost a seventh of Python's own start-up."""
+"""Provides `lru_cache` and `cached_property` without importing `functools`, which would slow the hook's start."""
 
 from __future__ import annotations
 
@@ -30,7 +30,10 @@ else:
 
 
 def import_sqlite() -> Any:
-    """Imports SQLite's C module. It asks `functools` only for `lru_cache`, so this module stands in meanwhile."""
+    """Imports SQLite's C module without the slow import of `functools`.
+
+    SQLite needs only `lru_cache` from it, so this module takes its place in `sys.modules` during the import.
+    """
     if "functools" not in sys.modules and "_sqlite3" not in sys.modules:
         sys.modules["functools"] = sys.modules[__name__]
         try:

@@ -29,7 +29,7 @@ def today() -> str:
 
 
 def format_local(at: str) -> str:
-    """Formats a stored time in this machine's zone: 2026-03-01 18:30. Exact midnight stands for a bare date."""
+    """Formats a stored UTC time in the local zone, as 2026-03-01 18:30. A time of exactly midnight prints as a date."""
     try:
         is_date = len(at) <= 10 or at.endswith("T00:00:00.000Z")
         return at[:10] if is_date else time.strftime("%Y-%m-%d %H:%M", time.localtime(to_seconds(at)))

@@ -138,7 +138,7 @@ ALIASES = {
 
 
 def resolve_alias(argv: list[str]) -> tuple[list[str], str, list[str]]:
-    """Returns the options before the command, the command's own name (empty if none is given), and its arguments."""
+    """Splits a command line into global options, command name and arguments, translating other tools' command names."""
     at = 0
     while at < len(argv) and argv[at].startswith("-"):
         at += 2 if argv[at] == "-C" else 1
@@ -181,7 +181,7 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[tuple[str, st
 
 
 def _is_project_path(word: str) -> bool:
-    """Returns whether an argument is a project's path.
+    """Returns whether a command-line argument is the path of a project folder.
 
     A bare word may be a category or an action that some folder happens to share, such as `docs`.
     """

@@ -34,7 +34,8 @@ class Commit:
 class FileDiff:
     """One file's change in a commit.
 
-    `old` and `new` are blobs, or empty. `names` has the old name first if the file was renamed.
+    `old` and `new` are git blob ids, empty for an added or deleted file. `names` has the old name first if the file was
+    renamed.
     """
 
     old: str
@@ -68,7 +69,7 @@ class CommitLog:
         return bool(git.output(self.root, "config", "--get-regexp", r"^remote\..*\.promisor$|partialclone$"))
 
     def diffs(self, commits: Sequence[Commit]) -> list[tuple[Commit, list[FileDiff] | None]]:
-        """Returns each commit with its files, or with None if the clone lacks them."""
+        """Returns the changed files of each commit, or None for a commit whose objects the clone lacks."""
         renames = "-M100%" if self.is_partial else "-M"  # which needs no blob
         options = ["--stdin", "--always", "--root", "-r", "--raw", "-z", renames, "-l200", "--relative", "--no-abbrev"]
         listing = git.output(self.root, "diff-tree", *options, stdin="".join(f"{one.id}\n" for one in commits))
@@ -77,7 +78,7 @@ class CommitLog:
 
     @cached_property
     def missing(self) -> set[str]:
-        """Returns the blobs that a partial clone lacks, of those that the commits may need."""
+        """Returns the ids of the blobs that the commits refer to but a partial clone has not downloaded."""
         if not self.is_partial:
             return set()
         asked = "".join(f"{one.id}\n{one.id}^@\n" for one in self.commits)
@@ -98,7 +99,7 @@ class CommitLog:
 
 
 def parse_raw(entries: list[str]) -> dict[str, list[FileDiff]]:
-    """Parses git's `--raw -z` output. The files are by commit, or under an empty name if it names none."""
+    """Parses git's `--raw -z` output into changed files by commit id. Files outside any commit go under ""."""
     found: dict[str, list[FileDiff]] = {"": []}
     files, parts = found[""], iter(entries)
     for part in parts:
@@ -131,7 +132,7 @@ class RemovedNames:
 
     @cached_property
     def _present_paths(self) -> set[str]:
-        """Returns each file and folder, in lower case."""
+        """Returns the lower-cased path of every file and folder in the project."""
         found = {name.lower() for name in self.files}
         level = found
         while level := {posixpath.dirname(name) for name in level} - found - {""}:
@@ -148,11 +149,11 @@ class RemovedNames:
         )
 
     def exists_in_any_folder(self, path: str) -> bool:
-        """Returns whether some folder has this path, as `tools/auth` may stand for `src/tools/auth`."""
+        """Returns whether the path exists below any folder: a document may write `tools/auth` for `src/tools/auth`."""
         return f"/{path.lower()}\n" in self._present_paths_as_text
 
     def gone(self, paths: Iterable[str]) -> dict[str, str]:
-        """Returns those of the files and folders that are gone, each with its new name, or empty if it has none."""
+        """Maps each of the given paths that was deleted or renamed to its new name, or to "" if it was deleted."""
         paths = list(dict.fromkeys(paths))
         missing = [path for path in paths if path not in self._gone and not self.has(path)][:_MAX_ASKED]
         self._gone |= dict.fromkeys(missing)
@@ -170,9 +171,9 @@ class RemovedNames:
         return f"the {kind} `{name}`" if kind and self._task_was_removed(kind, name) else ""
 
     def _path_still_exists(self, path: str) -> bool:
-        """Returns whether a path counts as still there.
+        """Returns whether a path on disk is a file or a link.
 
-        A folder that was moved often stays behind, with nothing in it but caches.
+        A folder does not count, since a moved folder often stays behind with nothing in it but caches.
         """
         return not os.path.isdir(os.path.join(self.root, path)) or os.path.islink(os.path.join(self.root, path))
 
@@ -185,7 +186,7 @@ class RemovedNames:
         return bool(pattern.search(self._past_manifest_lines(kind)))
 
     def _manifest_texts(self, kind: str) -> str:
-        """Returns the text of all manifests of this kind."""
+        """Returns the joined text of every package.json (kind "script") or Makefile (kind "target")."""
         if kind not in self._texts:
             places = ["--untracked", "HEAD"] if self.committed else ["--untracked"]
             found = (
@@ -195,7 +196,7 @@ class RemovedNames:
         return self._texts[kind]
 
     def _past_manifest_lines(self, kind: str) -> str:
-        """Returns every line that a commit added to a manifest of this kind."""
+        """Returns every line ever committed to a package.json (kind "script") or a Makefile (kind "target")."""
         if (key := f"past {kind}") not in self._texts:
             options = ("-p", "-U0", "--format=", "--no-ext-diff", "--no-textconv", "--no-color")
             log = git.output(self.root, "log", *options, "--", *_manifest_pathspecs(kind), timeout=_SECONDS) or ""
@@ -203,7 +204,7 @@ class RemovedNames:
         return self._texts[key]
 
     def _commits_that_removed(self, paths: list[str]) -> dict[str, str]:
-        """Returns, for each path that git had, the commit that removed the last of it. Empty if that is uncommitted."""
+        """Maps each deleted path to the commit that removed it, or to "" if the deletion is not committed yet."""
         if not paths:
             return {}
         specs = [f":(literal){path}" for path in paths]
@@ -238,7 +239,7 @@ def _manifest_pathspecs(kind: str) -> list[str]:
 
 
 def script_or_target(words: Sequence[str]) -> tuple[str, str]:
-    """Returns "script" or "target" and the name that a command runs, or two empty strings."""
+    """Returns ("script", name) for `npm run name`, ("target", name) for `make name`, and otherwise ("", "")."""
     program, rest = "".join(words[:1]), list(words[1:])
     if program in _RUNNERS and rest[:1] in (["run"], ["run-script"]):
         rest = rest[1:]
@@ -251,7 +252,7 @@ def script_or_target(words: Sequence[str]) -> tuple[str, str]:
 
 
 def path_named_by_glob(glob: str) -> str:
-    """Returns the file or folder from the root that a glob is limited to, or empty."""
+    """Returns the fixed path at the start of a glob, such as `src/api` for `src/api/**/*.py`, or empty."""
     bare = glob.removeprefix("./")
     if glob.startswith(("!", "~")) or ("/" not in bare.rstrip("/") and not bare.endswith("/")):
         return ""

@@ -79,16 +79,16 @@ class Conversation(State):
 
     @classmethod
     def load(cls, workspace: Workspace, name: str) -> Conversation:
-        """Loads a conversation's state.
+        """Loads a conversation's saved state.
 
-        It is kept by the outermost workspace, since an agent moves between a project and its packages.
+        The state is stored in the outermost workspace, since an agent moves between a project and its packages.
         """
         return cls(Memory(workspace.outermost, "conversations", name))
 
     def begin_turn(self, at: int) -> None:
-        """Resets what lasts for one turn.
+        """Resets the per-turn state when a new turn begins.
 
-        After an interruption the changes have not been checked, and count towards the new turn.
+        If the last turn was interrupted, its file changes were never checked, so they count towards the new turn.
         """
         self.began, self.fired, self.asked, self.holds, self.replied = self.began or at, "", {}, [], []
         self.stopped = self.confirmed = self.refused = self.approved = []
@@ -104,7 +104,7 @@ class Conversation(State):
 
 
 class Agent(State):
-    """What one agent has seen and done: a subagent has a context of its own."""
+    """Remembers which rules one agent was shown and what it ran. Each subagent has a record of its own."""
 
     context = StoredValue("context", 1)  # rises each time that the context is dropped
     # Each holds the context in which it last happened.
@@ -170,14 +170,17 @@ class Turn(State):
         return cls(Memory(outermost, "turns", f"{conversation} {outermost.root}"))
 
     def others(self, since: int) -> list[Turn]:
-        """Returns the turns of other conversations that were active since a time on the file system's clock."""
+        """Returns the turns of other conversations that have been active since the given file timestamp."""
         folder = os.path.dirname(self.memory.path)
         paths = (os.path.join(folder, name) for name in files.list_folder(folder, ".jsonl"))
         recent = [path for path in paths if path != self.memory.path and files.changed_at(path) >= since]
         return [Turn(self.memory.sibling(path)) for path in recent]
 
     def begin(self, at: int) -> None:
-        """Starts a turn, and forgets the last one's changes except those that are stashed, which were never judged."""
+        """Starts a turn and forgets the last one's file changes.
+
+        Stashed changes are kept, since they were never checked.
+        """
         self.began = at
         for path in self.baselines.names():
             self.baselines[path] = self.baselines[path] if self.baselines[path].get("is_stashed") else {}
@@ -201,11 +204,11 @@ class Turn(State):
             self.passed[key] = True
 
     def is_unchanged_since_judged(self, path: str) -> bool:
-        """Returns whether the file is unchanged since the last write that the guard judged."""
+        """Returns whether a file still has the content of the last write that the guard checked."""
         if (expected := self.judged[path]) == "?":
             return False
         return expected == (checksum(files.text_of(path)) if os.path.lexists(path) else "")
 
     def hashes(self, path: str) -> list[str]:
-        """Returns the hashes of what the file held before this turn changed it."""
+        """Returns hashes of the contents that the file had before this turn changed it."""
         return [before["hash"] for before in (self.edited[path], self.baselines[path]) if before.get("hash")]

@@ -1,4 +1,4 @@
-"""Dates and times as people and their agents spell them."""
+"""Parses dates and times in the formats that people and agents write."""
 
 import re
 import warnings

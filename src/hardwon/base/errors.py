@@ -29,7 +29,7 @@ class HardwonError(Exception):
 
 
 class Typo(str):
-    """A warning about text that was probably meant as a known field or key: `meant`, if it is clear which."""
+    """A warning about a probable misspelling of a field or key. `meant` is the correct name, if that is clear."""
 
     meant = ""
 

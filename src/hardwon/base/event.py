@@ -78,5 +78,5 @@ class Event(Record):
 
 
 def message_key(conversation: str, text: str) -> str:
-    """Returns the key of the event for a message that a person typed."""
+    """Returns the key that keeps a typed message from being stored twice as an event."""
     return f"message {checksum(conversation, text.split())}"

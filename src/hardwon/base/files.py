@@ -18,7 +18,7 @@ _BINARY_TEST = 8000  # bytes in which git, too, looks for a NUL
 
 
 def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: bool = True) -> None:
-    """Replaces a file, or the file that a symlink names, and keeps its mode. Newlines are written as given."""
+    """Writes a file through a temporary file and a rename, keeping its permissions. Line endings are not converted."""
     target = os.path.realpath(path) if follow else os.fspath(path)
     folder, name = os.path.split(target)
     os.makedirs(folder, exist_ok=True)
@@ -49,7 +49,7 @@ def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
 
 
 class TruncatedText(str):
-    """The start of a text that is longer than MAX_TEXT."""
+    """Marks a string as only the first MAX_TEXT bytes of a longer file."""
 
 
 def text_of(path: str) -> str:
@@ -64,7 +64,7 @@ def text_of(path: str) -> str:
 
 
 def text_from(stream: IO[bytes]) -> str:
-    """Reads up to MAX_TEXT bytes as text. Of a binary file it gives only the start, which has a NUL."""
+    """Decodes up to MAX_TEXT bytes of a stream. For a binary file it reads only the first block, which holds a NUL."""
     data = stream.read(_BINARY_TEST)
     if b"\0" not in data:
         data += stream.read(MAX_TEXT + 1 - len(data))
@@ -73,7 +73,7 @@ def text_from(stream: IO[bytes]) -> str:
 
 
 def remove_unfinished(path: str) -> None:
-    """Clears away what a process that died inside `write_atomic` left beside the file."""
+    """Removes the temporary files that a crashed `write_atomic` left beside this file."""
     folder, name = os.path.split(os.path.realpath(path))
     for one in list_folder(folder, ".tmp"):
         if one.startswith(f".{name[:100]}."):
@@ -81,7 +81,7 @@ def remove_unfinished(path: str) -> None:
 
 
 def remove_abandoned(folder: str) -> None:
-    """Removes the temporary files of `write_atomic` that are too old for their writer to be alive."""
+    """Removes a folder's `write_atomic` temporary files that are over a minute old, whose writer must have died."""
     for name in list_folder(folder, ".tmp"):
         path, mark = os.path.join(folder, name), name.removesuffix(".tmp").rpartition(".")[2]
         try:
@@ -116,12 +116,12 @@ def read_objects(path: str) -> list[dict[str, Any]]:
 
 
 def list_folder(folder: str, suffix: str) -> list[str]:
-    """Returns the sorted names in a folder that may be missing."""
+    """Returns the sorted names in a folder that end in `suffix`, or an empty list if the folder does not exist."""
     return sorted(name for name in os.listdir(folder) if name.endswith(suffix)) if os.path.isdir(folder) else []
 
 
 def changed_at(path: str) -> int:
-    """Returns when a file last changed, in nanoseconds. A deletion shows on the folder."""
+    """Returns when a file last changed, in nanoseconds. For a deleted file, returns when its folder changed."""
     while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return system.changed_at(os.lstat(path))

@@ -1,4 +1,4 @@
-"""Runs git, and never lets it fetch."""
+"""Runs git commands, with network access turned off."""
 
 import io
 import os
@@ -28,18 +28,18 @@ def output(
 
 
 def list_names(folder: str, *args: str) -> list[str] | None:
-    """Returns the entries of a listing that was asked for with -z."""
+    """Runs a git command that prints NUL-separated names, and returns the names, or None if it fails."""
     listing = output(folder, *args)
     return None if listing is None else listing.split("\0")[:-1]
 
 
 def blob_text(folder: str, name: str) -> str:
-    """Returns a blob as `files.text_from` does, or empty if there is none."""
+    """Returns the text of one git blob, or an empty string if it does not exist."""
     return BlobReader(folder).text(name)
 
 
 class BlobReader:
-    """Reads blobs through one git process, which starts when the first is asked for."""
+    """Reads the contents of many git blobs through one git process, which starts at the first read."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder

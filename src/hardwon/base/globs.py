@@ -49,7 +49,7 @@ def _last_matching_glob_includes(globs: tuple[str, ...], path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def prefilter_word(glob: str) -> str:
-    """Returns case-folded text that is in every path that matches, once a slash is added to the path."""
+    """Returns the longest literal part of a glob, case-folded. A path that lacks this text cannot match the glob."""
     import re
 
     plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _compose_accents(_strip_dot_slash(glob)))
@@ -67,7 +67,10 @@ def _strip_dot_slash(glob: str) -> str:
 
 
 def expand_braces(glob: str) -> list[str]:
-    """Expands `*.{ts,tsx}`, which git lacks and other tools' rules use."""
+    """Expands `*.{ts,tsx}` into one glob for each alternative.
+
+    Git's globs have no braces, but other tools' rules do.
+    """
     import re
 
     found = [_strip_dot_slash(glob)]

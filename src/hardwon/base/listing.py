@@ -1,6 +1,7 @@
-"""Tells when rule files or Hardwon's own code have changed, so that caches are built again.
+"""Detects changes to rule files and to Hardwon's own code, so that caches can be rebuilt.
 
-Every hook call does this, so it is one `stat` a file. The code can change while the version stays.
+Every hook call does this, so it costs only one `stat` for each file. The code is checked too, since it can change
+without a new version number.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ JUDGING = (*COMPILING, "guard/shell", "guard/effects")  # and these decide a ver
 
 
 def stat_folder(top: str, below: str = "") -> dict[str, int]:
-    """Lists, by name, every file that might be a rule, and each link to a folder, which is not followed."""
+    """Returns a change stamp for each possible rule file below a folder. Links to folders are listed, not followed."""
     found: dict[str, int] = {}
     folder = os.path.join(top, below)
     try:
@@ -52,7 +53,7 @@ def stat_file(path: str) -> int:
 
 
 def source_folder_times() -> list[int]:
-    """Returns when the compiler's source folders last changed.
+    """Returns the modification times of the source folders whose code builds the rule cache.
 
     Cheap enough for the hook. A folder's time moves when an installer or git replaces a file in it.
     """
@@ -60,7 +61,7 @@ def source_folder_times() -> list[int]:
 
 
 def source_checksum(packages: tuple[str, ...] = JUDGING) -> str:
-    """Returns a checksum of the files' contents."""
+    """Returns a checksum of the source files of the given Hardwon packages."""
     crc = 0
     for folder in (f"{_ROOT}/{package}/" for package in packages):
         for name in sorted(name for name in os.listdir(folder) if name.endswith((".py", ".txt"))):

@@ -23,7 +23,7 @@ _COMPACT_AFTER = 40  # lines
 
 
 class Memory:
-    """A mapping stored as a log of changes, since an agent's parallel calls write to it at once."""
+    """A dictionary that is saved as an append-only log, so that an agent's parallel calls can all write to it."""
 
     def __init__(self, workspace: Workspace, kind: str, name: str) -> None:
         self._workspace = workspace
@@ -93,7 +93,10 @@ class Memory:
 
 
 class State:
-    """A record whose `StoredValue` and `StoredTable` attributes are kept in a Memory, under keys ending in `suffix`."""
+    """Base class for state that is saved in a `Memory`, declared with `StoredValue` and `StoredTable` attributes.
+
+    `suffix` is added to each key, so that several records can share one file.
+    """
 
     def __init__(self, memory: Memory, suffix: str = "") -> None:
         self.memory = memory
@@ -120,7 +123,7 @@ class StoredValue(Generic[T]):
 class StoredTable(Generic[T]):
     """Declares a stored mapping on a `State`.
 
-    A value for each of any number of names. Each is saved by itself, so parallel calls lose none.
+    Each key is saved separately, so parallel calls do not overwrite each other's entries.
     """
 
     def __init__(self, key: str, default: T) -> None:
@@ -142,7 +145,7 @@ class StoredRows(Generic[T]):
         self._memory.set(self._prefix + name + self._suffix, None if value == self._default else value)
 
     def fill(self, names: list[str], value: T) -> None:
-        """Gives many names one value, which is not the default."""
+        """Stores the same value under each of the names. The value must differ from the table's default."""
         self._memory.update({self._prefix + name + self._suffix: value for name in names})
 
     def names(self) -> list[str]:
@@ -156,7 +159,7 @@ class StoredRows(Generic[T]):
 
 
 def expire(workspace: Workspace, before: float) -> None:
-    """Removes the state and caches that nothing has touched since a time on the file system's clock."""
+    """Deletes the hook's state and cache files that were last modified before the given time."""
     for kind in KINDS:
         folder = os.path.join(workspace.private, kind)
         for path in (os.path.join(folder, name) for name in files.list_folder(folder, "")):

@@ -37,16 +37,16 @@ def split_id(text: str) -> tuple[str, str]:
 
 
 def is_safe(name: str) -> bool:
-    """Returns whether a name stays below the folder that it is joined to."""
+    """Returns whether a name is safe as a relative path: printable, short, and unable to leave its folder."""
     parts = name.split("/")
     return name.isprintable() and len(name) <= 240 and not {"", ".", ".."} & set(parts) and not {*"\\:"} & {*name}
 
 
 @dataclass
 class IdList:
-    """Holds the ids that a person typed.
+    """Holds a selection of ids that a person typed, such as `1,4-7` or `all`.
 
-    `named` are the single ids. `ranges` holds the first and last id of each; `all` has no last.
+    `named` lists the single ids. `ranges` holds (first, last) pairs, where last is None for `all`.
     """
 
     named: list[int] = field(default_factory=list)

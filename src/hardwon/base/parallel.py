@@ -18,9 +18,10 @@ _job: Any = None  # in a worker: the function and the parts
 
 
 def map_in_order(function: Callable[[Part], Result], parts: Sequence[Part], pickles: bool = False) -> Iterator[Result]:
-    """Yields the function's result for each part. The function must not use the database.
+    """Maps a function over the parts in order, moving to worker processes if the work proves slow.
 
-    Only Linux can fork safely. Elsewhere the work is shared only if the function and the parts can be pickled.
+    The function must not use the database. Only Linux can fork safely, so elsewhere workers are used only if the
+    function and the parts can be pickled.
     """
     workers, start, done = min(os.cpu_count() or 1, _MAX_WORKERS), time.monotonic(), 0
     forks = sys.platform == "linux"

@@ -11,7 +11,10 @@ _MAX_BYTES = 1024 * 1024
 
 
 def current_position(checkout: Checkout) -> int:
-    """Returns the current position in the reflog. It starts no process, except in a reftable repository."""
+    """Returns a marker for the current end of the reflog, to pass to `moves_since` later.
+
+    It is the file's size, so git is run only in a reftable repository.
+    """
     try:
         return os.path.getsize(os.path.join(checkout.git, "logs", "HEAD"))
     except OSError:
@@ -41,7 +44,7 @@ def is_commit(move: Move) -> bool:
 
 
 def local_commit_runs(found: list[Move]) -> list[tuple[str, str]]:
-    """Returns each unbroken run of locally made commits, as the run's parent commit and its last commit."""
+    """Groups consecutive commits in the reflog, and returns each group as (the commit before it, its last commit)."""
     runs: list[tuple[str, str]] = []
     for before, move in zip([None, *found], found, strict=False):
         if is_commit(move):

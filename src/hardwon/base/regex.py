@@ -25,7 +25,7 @@ def compile_pattern(pattern: str) -> Any:
 
 @lru_cache(maxsize=8)  # a proof asks for the count that the verdict has just used
 def count(pattern: str, text: str) -> int:
-    """Returns the number of matches. `^` and `$` hold at each line."""
+    """Counts a pattern's matches in a text. `^` and `$` match at every line."""
     return sum(1 for _ in compile_pattern(f"(?m){pattern}").finditer(text.encode(errors="replace"))) if text else 0
 
 
@@ -40,7 +40,7 @@ def matching_lines(pattern: str, text: str) -> Iterator[tuple[int, str]]:
 
 
 def match_offsets(pattern: str, text: str) -> Iterator[int]:
-    """Yields the place of each match in the text."""
+    """Yields the offset at which each match of the pattern starts."""
     return (
         match.start() for match in compile_pattern(f"(?m){pattern}").finditer(text.encode(errors="replace").decode())
     )
@@ -51,16 +51,16 @@ def has_match(pattern: str, text: str) -> bool:
 
 
 def may_match(pattern: str, text: str) -> bool:
-    """Cheap check: False means no match, and spares loading RE2 and compiling the pattern."""
+    """Cheap check before running a regex: False means that it cannot match, so RE2 need not be loaded."""
     folded = text.casefold()
     return any(word in folded for word in prefilter_words(pattern))
 
 
 @lru_cache(maxsize=4096)
 def prefilter_words(pattern: str) -> list[str]:
-    """Returns case-folded words, one of which is in every text that matches.
+    """Returns case-folded words of which any matching text must contain at least one.
 
-    An empty word means that any text might.
+    An empty word means that no text can be ruled out.
     """
     import re
 
@@ -70,7 +70,7 @@ def prefilter_words(pattern: str) -> list[str]:
 
 
 def _parse_alternatives(pattern: str, at: int, depth: int = 0) -> tuple[list[str], int]:
-    """Parses the group that starts at `at`. Returns the literal words that it needs, and the position after it."""
+    """Parses a regex group from `at`. Returns the words of which a match must contain one, and the group's end."""
     words: list[str] = []
     best, run = [""], ""
     while True:
@@ -90,7 +90,7 @@ def _parse_alternatives(pattern: str, at: int, depth: int = 0) -> tuple[list[str
 
 
 def _parse_atom(pattern: str, at: int, depth: int) -> tuple[str, list[str], int]:
-    """Parses one element of a pattern. Returns its literal character if it has one, a group's words, and its end."""
+    """Parses one regex element. Returns its literal character if any, the words that it requires, and its end."""
     char, following = pattern[at : at + 1], pattern[at + 1 : at + 2]
     if char == "\\":
         if not following.isalnum():

@@ -1,4 +1,4 @@
-"""Defines a rule, the entries of its `match`, and its confidence, which fades from the last validation.
+"""Defines `Rule`, its match entries, and how a rule's confidence decays over time.
 
 `field_table` gives the meaning of each field; `rules.fields` reads and checks them.
 """
@@ -81,7 +81,7 @@ class Rule(Record):
 
     @property
     def entries(self) -> list[Entry]:
-        """Returns the entries that the rule matches by. An entry with a field from a later version is left out."""
+        """Returns the rule's match entries, skipping any that uses a field unknown to this version."""
         if self._entries is None:
             written = self.match or [self._short_form_entry()]
             self._entries = [Entry(one) for one in written if one and one.keys() <= ENTRY_FIELDS.keys()]
@@ -97,21 +97,21 @@ class Rule(Record):
 
     @property
     def text(self) -> str:
-        """Returns the whole rule, as an agent reads it."""
+        """Returns the rule's title and body, formatted for showing to an agent."""
         head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_marker}"
         return f"{head}\n{self.body}" if self.body else head
 
     @property
     def title_line(self) -> str:
-        """Returns the line that stands for the rule in a list of titles."""
+        """Formats the rule as one list item: its title and the paths that it applies to."""
         scope = f" [in {', '.join(self.scope[:3])}{', …' if len(self.scope) > 3 else ''}]" if self.scope else ""
         return f"- {self.title}{self.ban_marker}{scope}"
 
     @property
     def label(self) -> str:
-        """Returns the type to put before the title.
+        """Returns the prefix for the title, such as "MUST: ".
 
-        It is left out where "NEVER: Use pnpm" would reverse the meaning.
+        It is empty where the prefix would reverse the meaning, as in "NEVER: Use pnpm".
         """
         return f"{self.type}: " if self.type != "NEVER" or self.title.lower().startswith(_BAN_OPENINGS) else ""
 
@@ -126,7 +126,7 @@ class Rule(Record):
         return f" [forbids `{'`, `'.join(self.values('command')[:3])}`]" if is_plain else ""
 
     def applies_to(self, *agents: str) -> bool:
-        """Returns whether the rule is for an agent that goes by any of these names."""
+        """Returns whether the rule's `agents` field allows any of the given agent names."""
         return not self.agents or "all" in self.agents or any(name.lower() in self.agents for name in agents)
 
     def with_fields(self, **changes: Any) -> Rule:
@@ -140,9 +140,10 @@ class Rule(Record):
 
 
 class Entry(Record):
-    """One alternative of a rule's `match`.
+    """One alternative of a rule's `match`: a set of conditions that must all hold.
 
-    `fields` are checked. `kinds` says what it looks at, and is several only for writes and reads.
+    `fields` have been validated. `kinds` lists the kinds of act that it tests; only file writes and reads can be
+    combined.
     """
 
     def __init__(self, fields: dict[str, Any]) -> None:
@@ -172,12 +173,12 @@ class Entry(Record):
 
     @property
     def requires_change(self) -> bool:
-        """Returns whether it requires that some file is changed too, which a commit shows."""
+        """Returns whether the entry requires that another file is changed as well, which can be checked on a commit."""
         return any(isinstance(step, dict) and "'changed':" in str(step) for step in self.values("requires"))
 
     @property
     def can_be_judged_from_commit(self) -> bool:
-        """Returns whether a commit's files and message can decide it."""
+        """Returns whether the entry can be evaluated from a commit's files and message alone."""
         if self.fields.keys() & LIVE_ONLY or self.guards_hand_edits:
             return False
         if "requires" in self.fields:
@@ -195,9 +196,9 @@ class Entry(Record):
 
 
 def confidence(base: float, since: str, rate: float, at: float | None = None) -> float:
-    """Returns a confidence after fading.
+    """Returns a rule's confidence after it has decayed over time.
 
-    `since` is when it was last validated or created; empty if unknown, and then nothing has faded.
+    `since` is when the rule was last validated or created. If it is empty, there is no decay.
     """
     return fade_confidence(base, (clock.now() if at is None else at) - clock.to_seconds(since) if since else 0.0, rate)
 

@@ -1,8 +1,8 @@
-"""Keeps the files that hooks leave for the next command, so that a hook never waits for the database.
+"""Manages the spool: files in which hooks queue records for the next command to store in the database.
 
-Each batch is a file of its own, so no writer can race the reader. In a sandbox that makes .git read-only, batches
-wait in an outbox in the working tree. A hook also notes that an agent starts a `hardwon` command, so that the
-command asks no question that the agent could answer.
+A hook thus never waits for the database. Each batch is a file of its own, so no writer can race the reader. In a
+sandbox that makes .git read-only, batches wait in an outbox in the working tree. A hook also notes that an agent starts
+a `hardwon` command, so that the command asks no question that the agent could answer.
 """
 
 from __future__ import annotations
@@ -75,7 +75,7 @@ def clear_agent_started_command(workspace: Workspace) -> None:
 
 
 def was_started_by_agent(workspace: Workspace, name: str) -> bool:
-    """Returns whether the hook saw an agent start this command. The note is for one run, and is used up."""
+    """Returns whether the hook saw an agent start this command, and deletes the marker so that it counts only once."""
     path = os.path.join(workspace.private, "agent", name)
     try:
         return time.time() - os.path.getmtime(path) < _WAITS and files.remove(path)

@@ -8,7 +8,7 @@ _CONTROLS = dict.fromkeys(
 
 
 def storable(text: str) -> str:
-    """Removes lone surrogates and NULs, which JSON lets through and SQLite or RE2 do not."""
+    """Makes text safe for SQLite and RE2 by removing lone surrogates and NULs, which JSON allows."""
     return text.encode(errors="replace").decode().replace("\0", "")
 
 

@@ -38,7 +38,7 @@ def relative(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str
 
 
 def file_time() -> int:
-    """Returns nanoseconds on the clock that files' times come from."""
+    """Returns the current time in nanoseconds, from the same clock that sets file timestamps."""
     if sys.platform == "linux":
         return time.clock_gettime_ns(_COARSE_CLOCK)
     else:  # noqa: RET505  (mypy checks each platform's branch only in this form)
@@ -61,7 +61,7 @@ def replace(source: str, target: str) -> None:
 
 
 def lock_for_append(file: IO[bytes]) -> None:
-    """Keeps other writers out until the file is closed, where the system does not append in one step."""
+    """Locks a file until it is closed. Needed only on Windows, where appends are not atomic."""
     if sys.platform == "win32":
         import msvcrt
 
@@ -80,7 +80,7 @@ def shell_arguments(line: str) -> str | list[str]:
 
 
 def process_group_options() -> dict[str, Any]:
-    """Returns the options for `Popen` that keep a process and its children apart from this one."""
+    """Returns the `Popen` options that start a process in a new process group."""
     if sys.platform == "win32":
         import subprocess
 

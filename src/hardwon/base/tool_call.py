@@ -64,7 +64,7 @@ class ToolCall(Record):
 
     @property
     def hides_exit_code(self) -> bool:
-        """Returns whether the tool reports success whatever became of its command."""
+        """Returns whether the tool always reports success, even if the command that it ran failed."""
         return any(name.startswith("mcp:") or name == "run_in_terminal" for name in self.tools)
 
 

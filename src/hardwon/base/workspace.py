@@ -1,5 +1,6 @@
-"""Finds a project's workspace and its private folder without starting git. Where `init` has not run, a
-`PersonalWorkspace` holds only the personal rules.
+"""Finds a project's workspace and its private folder without running git.
+
+Where `init` has not run, a `PersonalWorkspace` applies only the user's personal rules.
 """
 
 from __future__ import annotations
@@ -109,7 +110,7 @@ class Workspace:
 
     @cached_property
     def enclosing(self) -> list[Workspace]:
-        """Returns the workspaces above this one in the same repository, nearest first. Their rules hold here too."""
+        """Returns the parent workspaces in the same repository, nearest first. Their rules also apply to this one."""
         if self.checkout is None or self.root == self.checkout.top:
             return []
         if above := Workspace.find(os.path.dirname(self.root)):
@@ -118,18 +119,18 @@ class Workspace:
         return [above, *above.enclosing] if above and is_ours else []
 
     def at(self, folder: str) -> Workspace | None:
-        """Returns the workspace whose rules hold in a folder that a call from this one reaches."""
+        """Returns the workspace whose rules apply to a folder, for a call that starts in this workspace."""
         if not self.is_global:
             return Workspace.find(folder)
         return workspace_in_force(folder, self)
 
     def other(self, folder: str) -> Workspace | None:
-        """Returns the workspace that a folder belongs to, if that is another."""
+        """Returns the workspace that contains a folder, or None if it is this workspace or there is none."""
         found = self.at(folder)
         return found if found and found.root != self.root else None
 
     def has_nested_workspaces(self) -> bool:
-        """Returns whether a workspace below the top of this repository has been used."""
+        """Returns whether Hardwon has been used in a workspace in a subfolder of this repository."""
         return self.checkout is not None and any(
             name.startswith("hardwon-") for name in os.listdir(self.checkout.common)
         )
@@ -163,7 +164,7 @@ class Workspace:
         return self.checkout.branch if self.checkout else ""
 
     def private_folder(self, name: str = "") -> str:
-        """Returns the private folder, or one within it, made if it is missing."""
+        """Returns the path of the uncommitted state folder, or of a subfolder of it, creating it if needed."""
         folder = os.path.join(self.private, name) if name else self.private
         if self.checkout is None and not files.is_within(folder, self.root):
             raise BadInput("outside_workspace", f"{folder} is a link that leads out of the project")
@@ -175,7 +176,7 @@ class Workspace:
         return folder
 
     def relative(self, path: str | os.PathLike[str]) -> str:
-        """Returns a path for showing: from the root, with forward slashes, or whole if it lies elsewhere."""
+        """Formats a path for display: relative to the root and with forward slashes, or in full if it is outside."""
         return os.fspath(path).removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
 
     def worktrees(self) -> list[str]:
@@ -220,7 +221,7 @@ def _follow_pointer_file(pointer: str, base: str, prefix: str) -> str:
 
 
 class PersonalWorkspace(Workspace):
-    """Stands in for a workspace where `init` has not run.
+    """The workspace used in a project where `init` has not run, so that personal rules still apply.
 
     It has no rules or settings of its own, and all that it writes goes to the user's state folder.
     """

@@ -21,7 +21,7 @@ _UNWALKED = ("__pycache__", "node_modules", ".venv", ".git", FOLDER)
 
 
 class FileStatus:
-    """The blobs that HEAD and the index have for a file; empty for none."""
+    """The blob ids of a file in HEAD and in the index. Each is empty if the file is not there."""
 
     def __init__(self, head: str = "", index: str = "") -> None:
         self.head = head.strip("0") and head
@@ -71,7 +71,7 @@ class Worktree:
         return {name: self._blobs[name] for name in names}
 
     def with_submodules(self) -> list[Worktree]:
-        """Returns this tree, and that of each submodule that is checked out in it."""
+        """Returns this working tree, followed by the working tree of each submodule that is checked out."""
         top = self.checkout.top if self.checkout else self.root
         listed = (line.partition("=") for line in text_of(os.path.join(top, ".gitmodules")).splitlines())
         roots = [os.path.normpath(os.path.join(top, path.strip())) for key, _, path in listed if key.strip() == "path"]
@@ -79,7 +79,7 @@ class Worktree:
         return [self, *(Worktree(root) for root in inner if os.path.lexists(os.path.join(root, ".git")))]
 
     def committed_since(self, commit: str, until: str = "") -> dict[str, tuple[str, str]]:
-        """Returns each file that differs between a commit, or none, and a later one or HEAD, with its two blobs."""
+        """Returns the files that differ between `commit` and `until` (default HEAD), with their old and new blobs."""
         if commit == (until := until or self.head):
             return {}
         options = ("--raw", "-z", "--no-renames", "--relative", "--no-abbrev", "--ignore-submodules")

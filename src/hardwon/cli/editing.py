@@ -1,4 +1,4 @@
-"""Defines `edit`. The copy that it opens in the editor stays until it is saved, so that nothing typed is lost."""
+"""Defines `edit`. The editor opens a copy of the rule, which is kept until saved, so that nothing typed is lost."""
 
 import os
 import shlex
@@ -99,7 +99,7 @@ def _edit_in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> t
 
 
 def _prompt_until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: bool) -> tuple[Edit | None, str]:
-    """Asks until the person decides. Returns the edit, and "s" to save, "d" to discard or "q" to keep it."""
+    """Reopens the editor until the person saves ("s"), discards ("d") or quits ("q"). Returns the edit and that key."""
     while True:
         click.edit(filename=path)
         done = None
@@ -136,7 +136,7 @@ def _write_editor_copy(workspace: Workspace, slug: str, version: str, text: str)
 
 
 def _latest_unsaved_copy(workspace: Workspace, slug: str, version: str) -> str:
-    """Returns the last copy that was made of this version of the rule and never saved, or empty."""
+    """Returns the path of the newest unsaved editor copy of this version of a rule, or empty if there is none."""
     folder = os.path.join(workspace.private, "edits")
     paths = [os.path.join(folder, name) for name in files.list_folder(folder, _editor_copy_suffix(slug, version))]
     return max((path for path in paths if not os.path.islink(path)), key=os.path.getmtime, default="")

@@ -37,7 +37,7 @@ def common_options(function: Function) -> Function:
 
 
 class TakesLists(click.Command):
-    """A command whose options take several ids in a row."""
+    """A click command whose options accept several ids in a row, as in `--accept 1 2 3`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         from hardwon.base import names
@@ -87,9 +87,9 @@ def cwd() -> str:
 
 
 def workspace() -> Workspace:
-    """Finds the workspace of this command.
+    """Returns the workspace that the running command applies to.
 
-    Where `init` has not run, the commands about a rule see the personal ones, and leave no file in the project.
+    Where `init` has not run, commands about rules get the personal workspace, and write no file in the project.
     """
     from hardwon.base.workspace import PersonalWorkspace, Workspace, personal_rules
 
@@ -125,9 +125,9 @@ def store() -> Iterator[Store]:
 
 @contextmanager
 def rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
-    """Opens the rules without the database, for commands that must work whatever state it is in.
+    """Opens the rule files without the database, for commands that must work even if the database is damaged.
 
-    With `may_be_gone`, a repository will do whose branch has deleted the workspace.
+    With `may_be_gone`, a git repository is accepted even if its current branch has deleted `.hardwon/`.
     """
     from hardwon.base.workspace import Checkout, Workspace
     from hardwon.rules import configfile

@@ -281,6 +281,6 @@ def _format_location(match: Match) -> str:
 
 
 def _escape_markdown(text: str) -> str:
-    """Escapes all markup but simple code spans, since a branch's text may be anyone's."""
+    """Escapes Markdown, except simple code spans, since text from a pull request's branch is untrusted."""
     parts = re.split(r"(?<!`)(`[^`]+`)(?!`)", one_line(text, 600))
     return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in enumerate(parts))

@@ -188,7 +188,7 @@ def _summarise_sources(learned: LearnResult) -> str:
 
 
 def _list_repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[int, str, int]]:
-    """Returns each repeat's conversations, its text, and the id of the proposal that waits for it, or 0."""
+    """Lists repeated requests or failures as (number of conversations, text, id of its pending proposal or 0)."""
     known = items.of_kind(store, kind)
     rows = [(item.conversations, item.text, 0) for item in known if item.status == "pending"]
     for proposal in proposals:
@@ -201,7 +201,7 @@ def _list_repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tu
 
 
 def _describe_breaches(proposal: Proposal, tested: Backtest, recorded: int) -> str:
-    """Says how often a proposed rule was broken. A repeat has its own count above."""
+    """Returns a note of how often the agent broke a proposed rule, or empty if the repeats list already shows that."""
     if not tested.matched or count_conversations(proposal.evidence) > 2:
         return ""
     lately = f" in its last {tested.actions:,} calls" if tested.actions < recorded else ""
@@ -225,7 +225,7 @@ def _print_next_step(store: Store, learned: LearnResult, waiting: int) -> None:
 
 
 def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
-    """Has a model draft the pending items, after asking. Returns the keys that this adds to `--json`."""
+    """Sends the pending items to a model for drafting, once the person agrees. Returns extra keys for `--json`."""
     with drafter.lock_unsent_items(store) as batches:
         prompts, sent = [], drafter.DraftingResult()
         calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"

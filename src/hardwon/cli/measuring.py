@@ -61,7 +61,7 @@ def metrics(weeks: int) -> None:
 
 
 def sparkline(values: Iterable[int]) -> str:
-    """Draws counts as a row of bars. A dot is zero, so that one event is never drawn as none."""
+    """Draws counts as a row of bar characters. Zero is a dot, so that it looks different from a count of one."""
     listed = list(values)
     top = max([1, *listed])
     return "".join(_BARS[math.ceil(max(0, value) * (len(_BARS) - 1) / top)] for value in listed)
@@ -165,7 +165,7 @@ def _rule_table_row(rule: Json) -> Json:
 
 
 def _print_fitted_table(columns: list[str], rows: list[Json]) -> list[str]:
-    """Prints the columns that fit the terminal, and returns the rest. Cutting them short would falsify numbers."""
+    """Prints as many table columns as fit the terminal, and returns the others. Numbers are never truncated."""
     widths = (max(len(name), *(len(output.format_cell(row[name])) for row in rows)) + _GAP for name in columns)
     room = output.console().width + _GAP
     shown = columns[: max(1, sum(used <= room for used in accumulate(widths)))]

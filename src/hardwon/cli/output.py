@@ -1,4 +1,4 @@
-"""Prints the commands' output. Users' text is never read as markup, and loses its terminal control codes."""
+"""Prints the commands' output. Users' text is never treated as markup, and its terminal control codes are removed."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def notice(level: str, message: str) -> None:
 
 
 def print_skipped(entries: Iterable[Mapping[str, Any]]) -> None:
-    """Names what was left out: each entry has `file`, `reason` and maybe `line`."""
+    """Prints a warning for each skipped input. Each entry has `file`, `reason` and optionally `line`."""
     for entry in entries:
         place = f"{entry['file']}:{entry['line']}" if entry.get("line") else entry["file"]
         say(f"skipped {place}: {entry['reason']}", "warn", err=True)
@@ -111,7 +111,7 @@ def console(err: bool = False) -> Console:
 
 
 def is_interactive() -> bool:
-    """Returns whether a person is there to answer. An agent can have a terminal too."""
+    """Returns whether the command may prompt: it has a terminal, and was started by a person rather than an agent."""
     is_first = invocation().by_agent is None
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not invocation().json
     if is_run_by_agent() and has_terminal and is_first:
@@ -143,7 +143,7 @@ def format_cell(value: object) -> str:
 
 
 def print_repeats(row: dict[str, Any]) -> None:
-    """Prints whether a rule's repeats stopped, and a mark for each conversation: a block where it came up."""
+    """Prints whether a rule's repeats have stopped, with a chart that has one mark for each conversation."""
     from hardwon.upkeep.metrics import repeats_in_words
 
     before, since = ("".join("█" if one else "·" for one in row[side]["chart"]) for side in ("before", "since"))

@@ -14,7 +14,7 @@ _PIPED_WIDTH, _EVIDENCE_WIDTH, _SAMPLES = 200, 18, 2
 
 
 def show_lines(reviews: list[Review]) -> None:
-    """Prints one line for each proposal, and below a disputed one why that is."""
+    """Prints one line for each proposal. A proposal that accepted commits contradict gets a second line saying so."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
     digits = max((len(str(one.proposal.id)) for one in reviews), default=0)
     evidence = {id(one): one_line(_shorten_evidence(one.evidence), _EVIDENCE_WIDTH) for one in reviews}

@@ -77,7 +77,7 @@ def _print_results(found: dict[str, SubmitResult]) -> None:
 
 
 def _read_draft(name: str) -> proposing.File:
-    """Reads one byte more than a draft may have, which is enough to refuse it."""
+    """Reads a draft file or stdin, and returns its name and its text or an error. Reading stops just past the limit."""
     shown = "stdin" if name == "-" else name
     try:
         with click.open_file(name, "rb") as file:

@@ -115,7 +115,10 @@ def _format_proposals(decided: BulkResult) -> str:
 
 
 class _ReviewDialog:
-    """Lists the proposals, and asks until each is decided or skipped. A key alone is for the next in the list."""
+    """Runs the interactive review: lists the proposals, and prompts until each is decided or skipped.
+
+    A key typed without ids applies to the next proposal in the list.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -172,7 +175,7 @@ class _ReviewDialog:
         _print_decisions(store, accepted, rejected, reopened)
 
     def _accept(self, wanted: IdList) -> BulkResult:
-        """Accepts the drafts as they were shown or edited here, and none that has come in since."""
+        """Accepts the selected proposals as this dialog showed them, ignoring any that were queued after it opened."""
         spanned = [one for n, one in self.reviews.items() if n not in self.settled]
         numbers = wanted.of(one.proposal.id for one in spanned if not one.is_disputed)
         decided = BulkResult.by(self._accept_one, numbers)
@@ -198,9 +201,10 @@ class _ReviewDialog:
 
 
 def decide_items(store: Store, given: dict[str, tuple[str, ...]]) -> None:
-    """Keeps, dismisses or puts back pending items.
+    """Keeps, dismisses or restores pending items.
 
-    `given` has the typed list for each action. What is named goes before a range: `--keep 3 --dismiss all`.
+    `given` maps each action to the ids typed for it. A single id takes precedence over a range, as in `--keep 3
+    --dismiss all`.
     """
     lists = {action: names.parse_ids(words, "item") for action, words in given.items()}
     named = [number for wanted in lists.values() for number in wanted.named]

@@ -112,7 +112,7 @@ def show_levels(lowered: list[dict[str, Any]]) -> None:
 
 
 def restore_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
-    """Returns the command that gives lowered rules their levels back, as the `hint` of a result."""
+    """Returns a `hint` with the command that restores the enforcement level of imported rules that now only warn."""
     folder = output.invocation().folder
     return (
         {"hint": shlex.join(["hardwon", *(["-C", folder] if folder != "." else []), *arguments, "--yes"])}

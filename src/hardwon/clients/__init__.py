@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Client:
-    """Holds the facts about a client that other code needs, so that none of it names a client."""
+    """Describes one agent client, such as Claude Code, so that other code needs no client-specific branches."""
 
     files: tuple[str, ...]  # those that can hold or disable Hardwon's entries; `init` writes the first
     home: tuple[str, str, str]  # the variable that moves its home, the default, and its folder in there
@@ -145,7 +145,10 @@ def is_agents_shell() -> bool:
 
 
 def hook_files() -> list[str]:
-    """Returns every file that can hold or disable an entry: the user's in full, and a project's from its root."""
+    """Lists every client settings file that can register or disable a hook.
+
+    The user's files have absolute paths, and a project's are relative to its root.
+    """
     return list({*map(os.path.expanduser, HOOK_FILES), *(os.path.join(*user_settings(name)) for name in NAMES)})
 
 

@@ -14,13 +14,13 @@ class Hooks(Protocol):
     SHOWS_NOTICES: bool  # to the person. Where it does not, the model is asked to pass them on
 
     def read(self, payload: dict[str, Any], args: list[str]) -> HookEvent | None:
-        """Reads a hook's payload.
+        """Parses a hook's payload into an event, or returns None for an event to ignore.
 
-        None for an event to ignore. The event may name another client, whose `answer` must then be used.
+        The event may name another client, whose `answer` must then be used.
         """
 
     def answer(self, event: HookEvent, reply: Reply) -> dict[str, Any] | None:
-        """Returns the JSON to print, if any. It never grants a permission."""
+        """Converts Hardwon's reply to the JSON that this client expects, or None. It never grants a permission."""
 
     def can_add_context(self, event: HookEvent) -> bool:
         """Returns whether `Reply.context` would reach the model."""
@@ -42,10 +42,10 @@ class Setup(Protocol):
         """Registers `program`, the absolute path of hardwon-hook. Returns the files that hold the entries."""
 
     def uninstall(self, root: Path) -> list[Path]:
-        """Returns the files that were changed or removed."""
+        """Removes Hardwon's hooks from the client's settings, and returns the files that were changed or removed."""
 
     def obstacles(self, root: Path, is_global: bool = False) -> list[str]:
-        """Lists the client's other settings that keep it from running the project's entries, or the global ones."""
+        """Lists problems in the client's settings that would keep Hardwon's project or global hooks from running."""
 
 
 class Transcripts(Protocol):
@@ -57,7 +57,10 @@ class Transcripts(Protocol):
     def read(
         self, path: Path, bookmark: dict[str, Any], roots: list[Path]
     ) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
-        """Yields the events after `bookmark`, and updates it. It can be saved at each ReadProgress and at the end."""
+        """Yields a transcript's events after the saved position `bookmark`, which it advances as it reads.
+
+        The bookmark is safe to save at each ReadProgress and at the end.
+        """
 
     def read_at(self, path: Path, places: set[int]) -> Iterator[HookEvent]:
-        """Reads again what `read` found at these places. Yields nothing for a file that cannot be read."""
+        """Yields the events at the given positions of a transcript, or nothing if the file cannot be read."""

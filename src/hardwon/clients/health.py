@@ -27,7 +27,10 @@ class FixableProblem(str):
 
 @dataclass(frozen=True)
 class GuardEntry:
-    """What a client runs before a tool. `command` is for a shell, and empty if someone other than Hardwon wrote it."""
+    """The hook that a client runs before each tool call.
+
+    `command` is its shell line, or empty if Hardwon did not write it.
+    """
 
     file: Path
     program: str
@@ -37,9 +40,9 @@ class GuardEntry:
 
 @dataclass
 class Health:
-    """Reports the state of a client's entries.
+    """Reports whether Hardwon's hooks are installed in a client, and what is wrong with them.
 
-    `outdated` names entries that work, but not as well as those that `init` would write.
+    `outdated` names hooks that work, but not as well as those that `init` would write.
     """
 
     installed: bool
@@ -49,7 +52,7 @@ class Health:
 
     @property
     def moved(self) -> bool:
-        """Returns whether the entries name an installation that is gone."""
+        """Returns whether the registered hooks point to a Hardwon installation that no longer exists."""
         return any(isinstance(problem, FixableProblem) and problem.is_moved for problem in self.problems)
 
     def joined(self, other: "Health") -> "Health":
@@ -79,7 +82,7 @@ def is_within_any(folder: str, roots: list[Path]) -> bool:
 
 
 def why_switched_off(root: str, in_environment: bool = False) -> list[str]:
-    """Returns a sentence for each client's settings file that sets HARDWON_OFF."""
+    """Returns a message for each settings file that turns Hardwon off by setting HARDWON_OFF."""
     paths = sorted(os.path.join(root, name) for name in clients.hook_files())
     found = [
         path for path in paths if any(value.lower() not in LEAVING_ON for value in _SETTING.findall(text_of(path)))

@@ -16,7 +16,7 @@ _NOTE = "<!-- Written by `hardwon init` and removed by `hardwon uninstall`. Dele
 
 
 def is_present(name: str) -> bool:
-    """Returns whether the user has this client, in whichever project."""
+    """Returns whether the client is installed for this user."""
     return home_of(name).is_dir() or shutil.which(clients.CLIENTS[name].program or name) is not None
 
 
@@ -31,7 +31,7 @@ def uninstall_global(name: str) -> list[Path]:
 
 
 def project_health(name: str, root: Path) -> Health:
-    """Checks a project's entries, and the settings that could keep the client from running them."""
+    """Checks a client's Hardwon hooks in a project, and any settings that would keep them from running."""
     setup, facts = clients.setup(name), clients.CLIENTS[name]
     found = setup.HOOK_ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
     found.problems += setup.obstacles(root) if found.installed else []
@@ -62,7 +62,7 @@ def skill_text() -> str:
 
 
 def install_skill(root: Path, name: str) -> list[Path]:
-    """Installs the skill for a client. A skill of the same name that is the user's own stays."""
+    """Installs Hardwon's skill file for a client, unless the user has written a skill of the same name."""
     file = SettingsFile(root, name)
     if file.original is not None and _NOTE not in file.original:
         return []
@@ -80,7 +80,7 @@ def uninstall_skill(root: Path, name: str) -> list[Path]:
 
 
 def enforcement_gaps(client: str, rule: Rule) -> list[str]:
-    """Returns why some entry of the rule cannot be enforced in this client."""
+    """Returns the reasons why a client cannot fully enforce a rule, such as having no hook for file reads."""
     known = dict(clients.CLIENTS[client].gaps)
     return list(
         dict.fromkeys(known[topic] for entry in rule.entries for topic in _watched_call_kinds(entry) if topic in known)

@@ -1,6 +1,7 @@
-"""Finds the instruction files that each client gives its model when a conversation starts.
+"""Finds the instruction files, such as AGENTS.md, that each client loads when a conversation starts.
 
-A file is left out where that is in doubt: a rule that is shown twice costs less than one that is never shown.
+If it is unclear whether a client loads a file, it counts as not loaded: showing a rule twice is better than never
+showing it.
 """
 
 from __future__ import annotations
@@ -58,7 +59,10 @@ def _first_existing_file(folder: str, names: tuple[str, ...]) -> list[str]:
 
 
 def _imported_files(path: str, text: str, root: str) -> list[str]:
-    """Returns the project's files that a text imports with `@`. Clients ask before loading any other, and skip code."""
+    """Returns the project files that an instruction file imports with `@path`.
+
+    As in the clients, imports inside code and files outside the project do not count.
+    """
     import re
 
     prose = re.sub(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`", " ", text)

@@ -27,7 +27,7 @@ def parse_changes(patch: str) -> list[FileChange]:
 
 
 def update_changes(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
-    """Returns one edit for each hunk. A move deletes the old path, and edits the new from the old one's text."""
+    """Converts a patch's Update File section to one edit for each hunk. A move also deletes the old path."""
     hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
         sign = line[:1]
@@ -51,7 +51,10 @@ def update_changes(path: str, lines: list[str], moved_to: str = "") -> list[File
 
 
 def fill_in_from_shell(call: ToolCall) -> None:
-    """Fills in the changes of `apply_patch <<EOF`. A line that does nothing else is an edit and no command."""
+    """Adds the file changes of an `apply_patch <<EOF` shell command to its call.
+
+    If the command does nothing else, the call becomes a plain edit.
+    """
     before, _, rest = call.command.partition(BEGIN)
     leading, found, redirect = before.replace("applypatch", "apply_patch").rpartition("apply_patch")
     if not found or "\n" in redirect.strip() or leading.rstrip(" \t")[-1:] not in ("", "\n", ";", "&", "|", "("):

@@ -48,7 +48,7 @@ def require_object(payload: object) -> None:
 
 
 def text(fields: Json, *names: str) -> str:
-    """Returns the first of the named fields that holds text."""
+    """Returns the value of the first named field that is a non-empty string, or empty."""
     for name in names:
         value = fields.get(name)
         if value and isinstance(value, str):
@@ -82,7 +82,7 @@ def strings(fields: Json, name: str) -> list[str]:
 
 
 def embedded_object(fields: Json, name: str) -> Json:
-    """Returns an object, given as itself or as a string of JSON."""
+    """Returns a field's JSON object, parsing it first if the field holds it as a string."""
     return table(fields, name) or parse_object(text(fields, name))
 
 
@@ -112,7 +112,7 @@ def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
 
 
 def content_text(fields: Json, name: str) -> str:
-    """Returns text, given as a string or as a list of parts."""
+    """Returns a message field's text, joining its parts if the field is a list."""
     return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in tables(fields, name))))
 
 
@@ -136,7 +136,10 @@ def result_from_exit_code(code: int | None) -> str:
 
 
 def refusal_reason(reply: Reply) -> str:
-    """Returns the reason to give where a client cannot ask. Clients ignore a refusal that has none."""
+    """Returns the message for a refused call. If the client cannot prompt, it tells the agent to ask the person.
+
+    It is never empty, since clients ignore a refusal that has no reason.
+    """
     reason = reply.reason or "[Hardwon] A rule of this project stops this."
     return f"{reason}\n\n{_ASK_THE_PERSON}" if reply.decision == "ask" else reason
 
@@ -146,7 +149,7 @@ def join_paragraphs(*texts: str) -> str:
 
 
 def call_with_tool_names(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
-    """Returns a call with its input and its names: those that all clients share, then the client's own."""
+    """Builds a `ToolCall` that rules can match by a shared name such as `fetch`, or by the client's own tool name."""
     call = ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
     if "_" in tool:
         _fill_in_mcp_action(call)
@@ -154,14 +157,15 @@ def call_with_tool_names(tool: str, given: Json, cwd: str, id: str, *shared: str
 
 
 def shell_call(call: ToolCall, command: str) -> None:
-    """Sets a call's command, for a client whose only shell tool is PowerShell on Windows."""
+    """Sets a call's shell command, and marks it as PowerShell on Windows, where the client has no other shell."""
     call.command = command
     call.tools += [POWERSHELL] if system.IS_WINDOWS else []
 
 
 def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
-    """Returns `mcp:SERVER:TOOL` for each way to split a name in which the client joined the two,
-    shortest server first.
+    """Converts a client's MCP tool name to `mcp:SERVER:TOOL` form.
+
+    The separator can also occur inside either name, so every possible split is returned, shortest server first.
     """
     parts = tool[len(prefix) :].split(separator, _MAX_SPLITS) if tool.startswith(prefix) else []
     pairs = [(separator.join(parts[:at]), separator.join(parts[at:])) for at in range(1, len(parts))]
@@ -171,7 +175,7 @@ def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
 
 
 def replacements(path: str, given: Json) -> list[FileChange]:
-    """Returns an edit tool's replacements, given alone or under `edits`, in any client's spelling."""
+    """Converts an edit tool's input to `FileChange`s, accepting each client's field names and a list under `edits`."""
     return [
         FileChange(
             path,
@@ -186,9 +190,7 @@ def replacements(path: str, given: Json) -> list[FileChange]:
 
 
 def searched_files(cwd: str, path: str, *filters: str) -> list[str]:
-    """Returns the files that a search of contents names: its path, unless that is a folder, or else what it filters
-    for.
-    """
+    """Returns the files that a grep-like tool would read: its path, or for a folder the file names in its filter."""
     if path and not os.path.isdir(os.path.join(cwd, path)):
         return [path]
     # Clients take several filters in one string. One that starts with a wildcard names a type of file, not a file.
@@ -197,7 +199,7 @@ def searched_files(cwd: str, path: str, *filters: str) -> list[str]:
 
 
 def _fill_in_mcp_action(call: ToolCall) -> None:
-    """Adds the command, changes or reads of a known tool to its call."""
+    """Fills in the command, file changes or reads of a call to a known MCP tool, so that ordinary rules apply to it."""
     given = call.input
     name = next((last for one in call.tools if (last := one.rpartition(":")[2]) in _ACTS), "")
     if not name or given.get("dryRun") is True or any(map(given.get, _REMOTE)):

@@ -10,7 +10,7 @@ from hardwon.base.workspace import Checkout
 
 
 def runs_project_entries(client: str, origin: str) -> bool:
-    """Returns whether the client runs the project's entries in a conversation that began in `origin`."""
+    """Returns whether the client runs a project-level Hardwon hook in a conversation that began in `origin`."""
     other = clients.CLIENTS[client].also_runs
     return has_hardwon_entry(client, origin) or (bool(other) and has_hardwon_entry(other, origin))
 
@@ -38,7 +38,7 @@ def has_global_entries(client: str) -> bool:
 
 
 def has_prior_entry(client: str, written_for: str, flag: str) -> bool:
-    """Returns whether another of Hardwon's global entries already handles this client's events."""
+    """Returns whether another global Hardwon hook already handles this client's events, so this one should not."""
     if (flag == clients.PLUGIN or written_for != client) and has_global_entries(client):
         return True
     other = clients.CLIENTS[client].also_runs

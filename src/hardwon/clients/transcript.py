@@ -87,7 +87,7 @@ def read_lines_at(
     events_of: Callable[[Json, Json], Iterable[HookEvent]],
     decode: Callable[[bytes], Any] = _ROW.decode,
 ) -> Iterator[HookEvent]:
-    """Reads the rows at these offsets, each with no memory of the rows before it."""
+    """Yields the events of the transcript rows at the given byte offsets, reading each row in isolation."""
     with suppress(OSError, zstandard.ZstdError), path.open("rb", buffering=0) as raw:
         file, position = _open_at_offset(raw, 0, io.DEFAULT_BUFFER_SIZE), 0
         for offset in sorted(places):
@@ -101,7 +101,7 @@ def read_lines_at(
 
 
 def first_rows(path: Path) -> Iterator[Json]:
-    """Yields the first rows that can be read, to tell whose transcript this is."""
+    """Yields a transcript's first few rows, which are enough to tell its client and project."""
     try:
         with path.open("rb", buffering=0) as raw:
             for line, _, _ in islice(_read_lines(_open_at_offset(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
@@ -119,7 +119,7 @@ def parse_time(stamp: str) -> float | None:
 
 
 def parse_nested(source: str) -> Json:
-    """Returns an object that a row holds as a string of JSON."""
+    """Parses a JSON object that a transcript row stores as a string."""
     try:
         return _ROW.decode(source)
     except (ValueError, RecursionError):
@@ -127,7 +127,10 @@ def parse_nested(source: str) -> Json:
 
 
 def store_awaited_call(memory: Json, id: str, action: ToolCall) -> None:
-    """Keeps a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
+    """Remembers a tool call until a later row gives its result.
+
+    The oldest calls are dropped, since an interrupted call never gets a result.
+    """
     waiting = memory.setdefault("waiting", {})
     # The bookmark is stored, and a tool's input is not for keeping.
     waiting[id] = {**vars(action), "input": {}, "changes": [vars(change) for change in action.changes]}
@@ -183,7 +186,7 @@ def _open_at_offset(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
 
 
 def _hash_of_bytes_read(raw: io.FileIO, offset: int) -> str:
-    """Returns a digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
+    """Returns a hash of the start and end of the bytes read so far, to detect that the file was cut or replaced."""
     size = min(offset, _SAMPLE_BYTES)
     position, ends = raw.tell(), b""
     for start in (0, offset - size):

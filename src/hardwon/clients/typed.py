@@ -72,7 +72,10 @@ def _is_slash_command(message: str) -> bool:
 
 
 def _without_leading_client_tags(message: str) -> str:
-    """Drops the blocks that an app puts before the person's words. Their tags have two words, as no HTML tag does."""
+    """Removes the tagged blocks, such as <system-reminder>, that a client puts before the person's words.
+
+    They are recognised by a tag name of several words, which HTML tags do not have.
+    """
     while (message := message.lstrip()).startswith("<"):
         name = message[1:60].partition(">")[0]
         _, closed, rest = message.partition(f"</{name}>")

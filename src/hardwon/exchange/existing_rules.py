@@ -1,4 +1,4 @@
-"""Compares arriving rules with a workspace's own. Until a person confirms it, an imported rule only warns."""
+"""Compares imported rules with the workspace's own. An imported rule only warns until a person confirms its level."""
 
 import re
 from collections.abc import Callable
@@ -38,12 +38,12 @@ class ExistingRules:
         self._slugs |= {key_of(rule): rule.slug for rule in project_rules(store.rulebook)}
 
     def slug_of(self, key: str) -> str:
-        """Returns the slug of the rule, in force or archived, that came from there. Empty if there is none."""
+        """Returns the slug of the active or archived rule that was imported from `key`, or empty if there is none."""
         slug: str = self._slugs.get(key) or marks.get(self.store, f"arrived {key}", "")
         return slug if slug in self._taken else ""
 
     def reserve(self, key: str, slug: str) -> str:
-        """Returns a free slug like this one."""
+        """Reserves an unused slug for an imported rule, adding a number if `slug` is taken."""
         name, number = slug, 1
         while name in self._taken or rule_changes.free_path(self.store, name)[0] != name:
             number += 1
@@ -54,7 +54,7 @@ class ExistingRules:
 
 
 def project_rules(book: Rulebook) -> list[Rule]:
-    """Returns the rules in force without the personal ones, which are not the project's to pass on."""
+    """Returns the project's own rules in force, leaving out the user's personal rules."""
     paths = book.files()
     return [rule for rule in book.all() if paths[rule.slug].startswith(book.workspace.rules)]
 

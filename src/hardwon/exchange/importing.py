@@ -176,7 +176,7 @@ class _Importer:
             self.done.duplicates.append(_report_row(rule, [slug], ""))
 
     def queue(self) -> None:
-        """Queues the rules that need review, and puts the proposals' ids into the report."""
+        """Queues the imported rules that need review, and adds their proposal ids to the import report."""
         submitted = Inbox(self.store).take(self.held, latest=0)
         ids = {one.proof.draft.key: one.proposal and one.proposal.id for one in submitted}
         self.done.queued = sum(bool(number) and self.held.status(key) != "pending" for key, number in ids.items())
@@ -222,5 +222,8 @@ def _without_provenance(rule: Rule) -> Rule:
 
 
 def _report_row(rule: Rule, slugs: list[str], key: str) -> Json:
-    """Builds a report row for a rule and those that it resembles. `proposal` holds a key until the rule is queued."""
+    """Builds the import report's row for a rule that resembles existing rules.
+
+    `proposal` holds a temporary key, which is replaced by the proposal's id once the rule is queued.
+    """
     return {"id": rule.fields["imported_id"], "title": redact(rule.title), "rules": slugs[:10], "proposal": key}

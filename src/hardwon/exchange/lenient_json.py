@@ -17,7 +17,10 @@ _WORDED = {"testing": 0.5, "proven": 0.9, "high": 0.8, "medium": 0.6, "low": 0.4
 
 
 class Document:
-    """A JSON file's `value`. Raises Corrupt if it is not JSON, and BadInput past a limit."""
+    """Parses another tool's JSON file into `value`.
+
+    Raises Corrupt if it is not JSON, and BadInput if it is too large.
+    """
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         data = stream.read(MAX_BYTES + 1)
@@ -51,7 +54,7 @@ class Document:
         return entries if isinstance(entries, list) else None
 
     def numbered(self, key: str) -> list[tuple[int, Any]]:
-        """Returns each entry, after the line that it starts on."""
+        """Returns the array's entries as (line number, entry) pairs."""
         entries = self.entries(key) or []
         found = re.search(r"\[" if entries is self.value else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
         return list(zip(self._entry_line_numbers(found.end() if found else 0, len(entries)), entries, strict=True))
@@ -70,7 +73,7 @@ class Document:
 
 
 def with_snake_keys(record: Any, drop_empty: bool = True) -> dict[str, Any]:
-    """Returns an object with its keys in snake case. Anything else is empty."""
+    """Converts an object's keys to snake_case. Returns an empty dict for a value that is not an object."""
     pairs = record.items() if isinstance(record, Mapping) else ()
     return {snake_case(key): value for key, value in pairs if not (drop_empty and value in (None, "", [], {}))}
 
@@ -91,7 +94,7 @@ def strip_colours(copied: str) -> str:
 
 
 def words(value: Any) -> list[str]:
-    """Reads a list, or text such as `a, b`, as words. A comma between braces belongs to a glob."""
+    """Reads a list, or comma-separated text such as `a, b`, as strings. Commas inside `{a,b}` do not split."""
     parts = value if isinstance(value, list) else re.findall(r"(?:\{[^{}]*\}|[^,])+", str(value or ""))
     return [word for part in parts if part is not None and (word := str(part).strip().strip("\"'"))]
 
@@ -110,7 +113,7 @@ def count(record: Mapping[str, Any], name: str) -> int:
 
 
 def time(record: Mapping[str, Any], *names: str) -> str:
-    """Returns the first of these that the record has, as a stored time, or else empty. Raises ValueError."""
+    """Parses the first of the named date fields that the record has, or returns empty. Raises ValueError."""
     name = next((name for name in names if text(record, name).strip("-–—")), "")
     try:
         return clock.stamp(dates.parse(record[name])) if name else ""

@@ -45,7 +45,7 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTOR
 class Pack:
     """A set of rules to import.
 
-    `origin` is the same for each edition from one place, and holds no local path or password.
+    `origin` identifies their source across versions, and contains no local path or password.
     """
 
     origin: str
@@ -128,7 +128,7 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
 
 
 def _from_files(pack: Pack, sizes: dict[str, int | None], contents: Callable[[list[str]], list[bytes]]) -> Pack:
-    """Fills a pack from rule files. A size of None stands for anything but a plain file."""
+    """Reads rule files into a pack. In `sizes`, None marks a link or another entry that is not a regular file."""
     folder = next((one for one in _RULE_FOLDERS if any(name.startswith(one) for name in sizes)), "")
     wanted = {}
     for name, size in sorted(sizes.items()):
@@ -186,9 +186,9 @@ def _pack_name(source: str) -> str:
 
 
 class FetchedTree:
-    """The files of one fetched commit.
+    """Gives access to the files of one fetched git commit.
 
-    `sizes` has each path in the commit; None for a link or a submodule.
+    `sizes` maps each path to its size, or to None for a link or a submodule.
     """
 
     def __init__(self, folder: str, url: str, ref: str, origin: str) -> None:

@@ -33,7 +33,10 @@ _READ = (
 
 @dataclass
 class ImportedRule:
-    """A rule from elsewhere. `id` is its name there; `unread` says which of its values could not be used."""
+    """A rule read from an export or a pack.
+
+    `id` is its name there, and `unread` lists values that could not be parsed.
+    """
 
     rule: Rule
     id: str
@@ -132,9 +135,9 @@ def _rename_invalid_fields(given: dict[str, Any], unread: list[str]) -> dict[str
 
 
 def _rebuild_own_rule(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
-    """Rebuilds a rule that Hardwon exported.
+    """Rebuilds a rule from a record that Hardwon exported.
 
-    Where another program has changed the record's own keys, they win over what is under `hardwon`.
+    If another program has edited the record's top-level keys, they override the copy under its `hardwon` key.
     """
     given = own.get("fields", {key: value for key, value in own.items() if key not in ("slug", "body")})
     if not isinstance(given, dict):

@@ -63,7 +63,7 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> SyncResult:
 
 
 def _is_in_file(rule: Rule, written: KnownText, root: str) -> bool:
-    """Returns whether the file's own lines say the rule already."""
+    """Returns whether the instruction file already states the rule, so that `sync` need not add it."""
     return written.has_quote(os.path.join(root, rule.source), rule.quote) if rule.quote else written.has_rule(rule)
 
 
@@ -117,7 +117,10 @@ def _has_import(markdown: str) -> bool:
 
 
 def check_destination(workspace: Workspace, path: Path) -> None:
-    """Refuses Hardwon's own files and links out of the project: an agent may run these commands unasked."""
+    """Raises an error if an output path is one of Hardwon's own files, or a link out of the project.
+
+    An agent may run the commands that write files without asking the person.
+    """
     own = (workspace.rules, os.path.join(workspace.folder, "config.toml"), workspace.private, personal_rules())
     hooks = (os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES)
     if any(files.is_within(path, place) for place in (*own, *hooks)):

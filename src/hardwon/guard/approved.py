@@ -1,7 +1,7 @@
-"""Keeps the approved version of a rule, or of the settings, in force after an agent's command has changed its file.
+"""Keeps the approved version of a rule or settings file in force after an agent's command has weakened it.
 
-The compiler notes each rule that a change of its file weakens. If that happened during an agent's call, the hook
-holds the earlier text, until the file changes again.
+The rule compiler logs each change that weakens a file. If one happened during an agent's call, the hook pins the
+earlier text, which applies until the file changes again.
 """
 
 from __future__ import annotations
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 
 def pinned_versions(workspace: Workspace) -> dict[str, str]:
-    """Returns the approved text of each rule file that is still as the agent's command left it."""
+    """Returns the approved text of each rule file that an agent changed and that nobody has changed since."""
     stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
     return {path: text for one in stored for path, (text, stat) in one.items() if listing.stat_file(path) == stat}
 
 
 def drop_lapsed_versions(workspace: Workspace) -> None:
-    """Forgets the approved text of files that have changed again, or a later removal would bring it back."""
+    """Unpins the approved text of files that have changed again, so that deleting one later cannot revive it."""
     stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
     if stored and len(texts := pinned_versions(workspace)) < len(stored[0]):
         pin_approved_versions(workspace, texts)
@@ -53,7 +53,7 @@ def accept(workspace: Workspace, paths: Iterable[str]) -> None:
 
 
 def note_persons_change(workspace: Workspace, path: str, text: str) -> None:
-    """Logs the text that the person's command is about to give a file, or "" if it removes the file.
+    """Logs that the person's own command is about to write this text to a file, or to remove it if the text is "".
 
     It is logged first, so that a hook running at the same time never takes the change for an agent's.
     """
@@ -73,7 +73,7 @@ def note_weakened(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> 
 
 
 def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
-    """Returns, for each rule file weakened since a time, the text that it had then."""
+    """Returns the earlier text of each rule file that has been weakened since the given time."""
     return {
         path: text
         for path, versions in _weakened_rules_log(workspace).values.items()
@@ -83,7 +83,7 @@ def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
 
 
 def _is_accepted(workspace: Workspace, path: str, written: int) -> bool:
-    """Returns whether the person replaced the version written at this time with what the file holds now."""
+    """Returns whether the file's current text came from the person's own command, run after the time `written`."""
     current, changes = _text_checksum(files.text_of(path)), _persons_changes_log(workspace).values.get(path, ())
     return any(written < at and text == current for at, text in changes)
 

@@ -1,4 +1,4 @@
-"""Finds commands that discard the person's uncommitted work, or change the rules with no write that the line shows."""
+"""Detects commands that discard the person's uncommitted work, or that change rule files indirectly."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _QUERIES = ("select ", ".tables", ".schema", ".dump")
 class DiscardedFiles:
     """The uncommitted files that a command would throw away.
 
-    `paths` are absolute, and `/` is everything. `takes` holds "tracked", "untracked" and "ignored".
+    `paths` are absolute, and `/` means all. `takes` says which kinds are affected: "tracked", "untracked" or "ignored".
     """
 
     def __init__(self, paths: list[str], takes: set[str], is_stash: bool = False) -> None:

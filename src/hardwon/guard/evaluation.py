@@ -23,7 +23,7 @@ MAX_FILES_NAMED = 50  # for one rule in one call
 
 
 def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
-    """Judges a call by some rules.
+    """Evaluates rules against a call, and returns the verdict.
 
     A rule gives one match for each file, and one for everything else. Under a deadline the cheap rules go first. An
     error in one rule does not affect the others.
@@ -123,7 +123,7 @@ def _make_match(target: Target, entry: int, path: str, question: str = "") -> Ma
 
 
 def _is_within_listed_path(named: str, path: str) -> bool:
-    """Returns whether a path lies in a folder that is already listed."""
+    """Returns whether `path` is the path `named`, or lies inside that folder."""
     return path == named or (bool(named) and path.startswith(named + "/"))
 
 

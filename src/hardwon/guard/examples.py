@@ -105,7 +105,7 @@ def _entry_verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequenc
 
 
 def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:
-    """Returns the files that a line names to `git add` or `git commit`. With none, what it commits cannot be told."""
+    """Returns the files that an example's command passes to `git add` or `git commit`."""
     from hardwon.guard.shell import arguments
 
     files = []

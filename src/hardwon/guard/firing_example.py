@@ -24,7 +24,7 @@ _CONTEXT = 40  # on each side of a match
 
 
 def example_from_firing(call: ResolvedCall, match: Match) -> Example | None:
-    """Returns a firing as a redacted example. None for the end of a turn and a reply, which are never kept."""
+    """Converts a call that a rule matched to a redacted example. Returns None for a reply or the end of a turn."""
     if match.kind in ("reply", "finish", "tree"):
         return None
     if match.kind == "tool":
@@ -47,7 +47,7 @@ def example_from_firing(call: ResolvedCall, match: Match) -> Example | None:
 
 
 def matchers_checksum(rule: Rule) -> str:
-    """Returns a checksum to keep with a firing, which tells later whether the rule still matches as it did."""
+    """Returns a checksum of a rule's matchers, stored with each firing to detect later that the rule has changed."""
     return checksum([entry.fields for entry in rule.entries])
 
 
@@ -70,7 +70,7 @@ def _command_example(call: ResolvedCall, match: Match) -> Example:
 
 
 def without_local_paths(example: Example, root: str) -> Example:
-    """Returns a command's example without this machine's paths: the root's become relative, and the home's `~`."""
+    """Rewrites a command example's absolute paths: relative inside the project, and with `~` in the home folder."""
     parts = {"command": example} if isinstance(example, str) else example
     line, home = parts.get("command", ""), os.path.expanduser("~")
     if root not in line and home not in line:
@@ -114,7 +114,7 @@ def _file_example(file: ChangedFile, match: Match) -> Example:
 
 
 def _match_excerpts(match: Match, field: str, text: str) -> list[str]:
-    """Returns the first match of each of a field's patterns, with a little of its line."""
+    """Returns a short excerpt around the first match of each of a field's patterns."""
     from hardwon.base import regex
 
     parts = []

@@ -33,7 +33,7 @@ class RuleIndex:
         return kind in self._postings
 
     def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
-        """Returns the rules whose prefilter words are in the text, as `Rulebook.prefiltered` does."""
+        """Returns the rules that might match a call, because its text contains their prefilter words."""
         if kind not in self._postings:
             return []
         places = self._indexes_of_rules_with_words(kind, text)

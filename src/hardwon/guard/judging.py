@@ -1,4 +1,4 @@
-"""Judges a live call: picks the rules that its words cannot rule out, evaluates them, and protects Hardwon's files."""
+"""Judges a live call: selects the rules that might match, evaluates them, and protects Hardwon's own files."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _evaluate_for_agents(rules: list[Rule], call: ResolvedCall, agents: tuple[st
 
 
 def may_touch_protected_files(call: ResolvedCall) -> bool:
-    """Cheap check: False means that no limit, and no protection of Hardwon's own files, concerns the call."""
+    """Cheap check: False means that the call is within the size limits and cannot change Hardwon's own files."""
     line = call.line
     if prefilter.may_exceed_limits(line) or prefilter.may_disable_rules(call.prefilter_text):
         return True
@@ -98,7 +98,7 @@ def candidate_rules(rules: Rules, call: ResolvedCall) -> list[Rule]:
 
 
 def rules_requiring_run(rules: Rules, call: ResolvedCall) -> list[Rule]:
-    """Returns the rules whose `requires` may name this call's command or tool."""
+    """Returns the rules whose `requires` step this call's command or tool might fulfil."""
     found = rules.prefiltered("requires", call.prefilter_text) if call.line else []
     return found + rules.prefiltered("requires tool", "\n".join(call.action.tools).casefold())
 

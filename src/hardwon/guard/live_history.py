@@ -1,4 +1,4 @@
-"""Answers what really happened before a call, from git, the record of earlier runs and the conversation's state."""
+"""Tells matchers what happened before a live call, using git, recorded runs and the conversation's state."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 
 class LiveHistory(History):
-    """The history of a live call.
+    """The `History` of a live call.
 
-    `check` has no conversation, so there nothing has been read, run or asked for.
+    `hardwon check` has no conversation, so for it nothing has been read, run or asked for.
     """
 
     def __init__(self, workspace: Workspace, call: ResolvedCall, conversation: Conversation | None) -> None:

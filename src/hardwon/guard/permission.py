@@ -1,4 +1,7 @@
-"""Remembers what the person asked for or allowed, so that it covers that act and no other. No words are stored."""
+"""Remembers which actions the person asked for or allowed, so that a rule is lifted only for those.
+
+The person's words are stored only as hashes.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +56,7 @@ def request_record(request: Request) -> dict[str, Any]:
 
 
 def request_covers(request: dict[str, Any], phrase: str, target: Target) -> bool:
-    """Returns whether a stored request is for the act that the target stands for."""
+    """Returns whether a request that the person made earlier is for the action that is now being tested."""
     if request["specific"]:
         return True
     verbs = set(_stem_hashes([*target.entry.values("unless_asked"), phrase]))
@@ -123,7 +126,7 @@ def last_stopped_call(workspace: Workspace, slug: str) -> tuple[list[str], str]:
 
 
 def grant_allowance(workspace: Workspace, slug: str, seconds: float | None, acts: Sequence[str] = ()) -> str:
-    """Lets calls past a rule, and returns when that ends. An allowance for a single call lapses after a day."""
+    """Stores an allowance that lets calls past a rule, and returns when it expires. A single-use one lasts a day."""
     until = clock.stamp(clock.now() + (seconds or clock.DAY))
     workspace.private_folder("allowances")
     allowance = {"until": until, "once": seconds is None, "acts": list(acts)}
@@ -140,7 +143,7 @@ def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
 
 
 def use_allowance(workspace: Workspace, slug: str) -> bool:
-    """Spends an allowance. Of two calls that race for a single one, only one gets it."""
+    """Uses an allowance for a rule, and returns whether there was one. A single-use allowance is deleted atomically."""
     for allowance in files.read_objects(_allowance_path(workspace, slug)):
         try:
             if allowance.get("acts"):

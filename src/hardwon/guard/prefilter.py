@@ -1,4 +1,4 @@
-"""Cheap tests on a command line that spare most calls the shell reader. They may say yes wrongly, never no."""
+"""Tests command lines cheaply, so that most need no parsing. The tests have false positives but no false negatives."""
 
 from __future__ import annotations
 
@@ -121,13 +121,13 @@ def may_exceed_limits(line: str) -> bool:
 
 
 def may_disable_rules(text: str) -> bool:
-    """Returns whether a line's `prefilter_text` suggests changing the rules by other means than a write."""
+    """Cheap check: False means that a command cannot disable rules indirectly, as `git stash` or `hardwon` might."""
     words = ("hardwon", "clean", "stash", "settings", "hooks.json", "checkout", "restore", "--hard", "switch")
     return any(word in text.lower() for word in words)
 
 
 def is_read_only(line: str) -> bool:
-    """Cheap check: True means that the line changes no file of the working tree, given that `may_write` is False."""
+    """Cheap check: True means that the line runs only programs that change no files. Call it after `may_write`."""
     text = prefilter_text(line)
     if text is None or any(mark in text for mark in ("(", "`", "-exec", "-ok")):
         return False
@@ -136,7 +136,7 @@ def is_read_only(line: str) -> bool:
 
 
 def changes_no_hidden_files(words: list[str], writing: bool = False) -> bool:
-    """Returns whether a command changes no file or, with `writing`, only those that its words name."""
+    """Returns whether a command changes no files or, with `writing`, only files that its arguments name."""
     if words[0] == "git":
         return _GIT_WRITING.isdisjoint(words) or (writing and words[1:2] in (["rm"], ["mv"]))
     return words[0] in _LOOKING or words[0].startswith(_LOOKING_CMDLETS) or (writing and words[0] in _PLAIN_WRITERS)
@@ -162,7 +162,7 @@ def _has_braces(line: str) -> bool:
 
 
 def _may_assemble_words(line: str, text: str) -> bool:
-    """Returns whether escapes, a format or xargs could put a word together."""
+    """Returns whether a line might build a word at run time, through escapes, `printf` or `xargs`."""
     prints = "echo" in text or "printf" in text
     if (prints or "$'" in line) and any(piece[:1] in tuple("01234567xuU") for piece in line.split("\\")[1:]):
         return True

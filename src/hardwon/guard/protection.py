@@ -1,4 +1,4 @@
-"""Calls by which an agent would change or lift the rules. The person is asked about each."""
+"""Detects calls by which an agent would change or lift the rules, so that the person is asked first."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ _SHARING = {
 
 
 def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
-    """Returns what to ask the person, or empty, and whether that is about a `hardwon` command."""
+    """Returns the question to ask if a call would change Hardwon's rules or hooks, or empty if it would not.
+
+    The second value says whether the question is about a `hardwon` command.
+    """
     real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
     hook_files = clients.hook_files() if call.edits else []
     for edit in call.edits:
@@ -43,7 +46,7 @@ def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, 
 
 
 class OwnCommand:
-    """A `hardwon` command of a line. `leading` are the options before its name."""
+    """A `hardwon` command found in a shell line. `leading` are the options before the subcommand's name."""
 
     def __init__(self, place: int, words: list[str]) -> None:
         from hardwon.base import command_table
@@ -93,9 +96,9 @@ def _describe_protected_path(
 
 
 def _leaves_hooks_alone(edit: ChangedFile) -> bool:
-    """Returns whether an edit keeps Hardwon's hook entries as they are.
+    """Returns whether an edit to a client's settings leaves Hardwon's hooks unchanged.
 
-    A client's settings hold much else, such as permissions, which is none of our business.
+    The same file holds other settings, such as permissions, which the agent may edit freely.
     """
     if edit.place >= 0 or edit.deletes:
         return False
@@ -108,7 +111,7 @@ def _leaves_hooks_alone(edit: ChangedFile) -> bool:
 
 
 def _hook_settings(settings: dict[str, object]) -> list[object]:
-    """Returns Hardwon's entries, and the switches that could turn them off."""
+    """Extracts Hardwon's hooks from a client's settings, along with the options that could disable them."""
     found: list[object] = []
     for key, value in sorted(settings.items()):
         if key == "hooks" and isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Remembers, for `requires`, the state of the working tree in which each required command or tool last succeeded."""
+"""Tracks whether the steps in a rule's `requires`, such as running the tests, were done after the last edit."""
 
 from __future__ import annotations
 
@@ -71,9 +71,9 @@ class Requirements:
         return False
 
     def note_success(self, sort: str, values: list[str], counted: list[str], packages: Sequence[str] = ()) -> None:
-        """Records that a required step succeeded.
+        """Records that a required step succeeded, along with the current state of the changed files.
 
-        A run in some packages of the project proves nothing of a change in another.
+        If the run covered only some `packages`, changed files in other packages remain untested.
         """
         files = self.tree.object_ids(_files_whose_edits_count(self.tree.status, counted))
         if packages:
@@ -98,9 +98,7 @@ class Requirements:
         return any(changed_at(path) >= nanoseconds for path in paths)
 
     def has_changed(self, paths: list[str]) -> bool:
-        """Returns whether one of these paths changed: uncommitted, or committed since the upstream or the default
-        branch.
-        """
+        """Returns whether any of the paths has uncommitted changes, or commits that are not upstream yet."""
         if _files_whose_edits_count(self.tree.status, paths):
             return True
         branch = self.tree.checkout.branch if self.tree.checkout else ""
@@ -113,7 +111,7 @@ class Requirements:
         )
 
     def _has_unpushed_changes(self, counted: list[str]) -> bool:
-        """Returns whether a file that counts is changed, staged, committed in this conversation, or not pushed."""
+        """Returns whether a file matching `counted` is modified, committed in this conversation, or not pushed."""
         found = _files_whose_edits_count(self.tree.status, counted) or _files_whose_edits_count(
             self._files_committed_here(in_turn=False), counted
         )
@@ -133,7 +131,7 @@ class Requirements:
         return [name for run in runs for name in self.tree.committed_since(*run)]
 
     def _files_changed_since_state(self, state: Any, counted: list[str]) -> list[str] | None:
-        """Returns the files that differ from a state, or None if there is none. Staging or committing is no change."""
+        """Returns the files that differ from a recorded state of the tree, or None if no state was recorded."""
         tree = self.tree
         if not isinstance(state, dict):
             return None
@@ -153,7 +151,7 @@ class Requirements:
         return changed
 
     def _is_live_log_file(self, name: str) -> bool:
-        """Returns whether a running program keeps writing to it."""
+        """Returns whether a file looks like a log or data file that a running program keeps writing to."""
         is_untracked = name not in self.tree.status or not self.tree.status[name].head
         return name.endswith(_LOGS) or (is_untracked and name.endswith(_DATA))
 
@@ -168,7 +166,7 @@ class Requirements:
 
 
 def impossible_step(leftovers: RemovedNames, steps: list[tuple[str, list[str]]]) -> str:
-    """Describes the script or file that the project has lost, if none of the steps can be taken any more."""
+    """Names the deleted script or file that makes all of the required steps impossible, or returns empty."""
     found = [_describe_gone(leftovers, sort, value) for sort, values in steps for value in values]
     return found[0] if all(found) else ""
 
@@ -210,7 +208,10 @@ def _files_whose_edits_count(names: Iterable[str], paths: list[str]) -> list[str
 
 
 def successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
-    """Returns the index of the last matching command that a successful line proves has run, with no edit after it."""
+    """Finds the command in a successful line that fulfils a required pattern, and returns its index or None.
+
+    It counts only if the line's success proves that it ran, and nothing later in the line edits a file.
+    """
     runs = [n for n in matching_commands([pattern], call, through_runners=True) if _is_real_run(call.commands[n])]
     is_edited = runs and any(edit.place > runs[-1] and paths.covers(counted, edit) for edit in call.edits)
     return (
@@ -221,7 +222,7 @@ def successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int 
 
 
 def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
-    """Returns the packages that a run is limited to, by its folder or its operands. With none it takes in all."""
+    """Returns the monorepo packages that a command is limited to by its folder or arguments. Empty means all."""
     folder = call.folder(place) or call.root
     named = (os.path.normpath(os.path.join(folder, word)) for word in call.commands[place].words[1:] if "/" in word)
     inner = [_package_folder(call, path) for path in named if os.path.exists(path)]
@@ -231,14 +232,14 @@ def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
 
 
 def _package_folder(call: ResolvedCall, path: str) -> str:
-    """Returns the package that holds a path, from the root: `packages/ui` for `packages/ui/tests/a.ts`."""
+    """Returns the folder of the package that contains a path: `packages/ui` for `packages/ui/tests/a.ts`."""
     parts = list(takewhile(lambda part: part not in _NO_PACKAGES, call.name(path).split("/")))
     size = next((at + 2 for at, part in enumerate(parts) if part in _PACKAGE_FOLDERS), len(parts))
     return "/".join(parts[:size])
 
 
 def failed_run(pattern: str, call: ResolvedCall) -> int | None:
-    """Returns the index of the matching command that a failed line is blamed on. Only the last one surely is."""
+    """Returns the index of the matching command that caused a line to fail, or None. Only the last can be blamed."""
     last = len(call.commands) - 1
     runs = matching_commands([pattern], call, through_runners=True)
     return next((n for n in (*call.commands[last].route, last) if n in runs), None) if runs else None

@@ -49,9 +49,9 @@ def _remote_runner_name(carrier: Command) -> str:
 
 
 def _is_same_script(example: Command, step: Command, is_bare: bool) -> bool:
-    """Returns whether an example runs the same script.
+    """Returns whether a rule's `pass` example runs the same script as `step`.
 
-    A ban on a whole program is about how it is started, so any script of the example's tool will do.
+    If the rule bans a whole program, any script run by the same tool, such as `make`, counts as the same.
     """
     is_same_tool = TASK_TOOLS[example.program] == TASK_TOOLS.get(step.program)
     return is_same_tool and (is_bare or _words_name_script(example.words[1:], step))
@@ -63,7 +63,7 @@ def _words_name_script(words: Sequence[str], step: Command) -> bool:
 
 
 def _is_recommended_in_text(text: str, step: Command, inner: Command, is_bare: bool) -> bool:
-    """Returns whether the text names this script, or a command such as `docker exec`, other than to forbid it."""
+    """Returns whether a rule's text recommends this script or wrapper, by mentioning it without forbidding it."""
     if step.task:
         names = {name for name, tool in TASK_TOOLS.items() if tool == TASK_TOOLS[step.program]}
     else:

@@ -46,7 +46,7 @@ class Task:
 
 
 class Tasks:
-    """The scripts of one file. `default` runs when none is named."""
+    """The scripts or targets defined in one file, such as a Makefile. `default` runs when none is named."""
 
     def __init__(self, path: str = "") -> None:
         self.path = path
@@ -58,7 +58,10 @@ class Tasks:
 
 
 def find(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> Tasks:
-    """Returns the scripts that a tool would find from a folder of the project. Only make does not look upwards."""
+    """Finds and reads the task file that a tool would use in a folder.
+
+    Tools other than make also search parent folders.
+    """
     while os.path.join(folder, "").startswith(os.path.join(root, "")):
         for path in (os.path.join(folder, name) for name in names or FILES[tool]):
             if os.path.isfile(path):
@@ -100,7 +103,7 @@ def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
 
 
 def scripts_mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
-    """Returns the project's top-level scripts, each as `NAME (FILE)`, in which a line passes this prefilter."""
+    """Lists the project's top-level scripts that contain a command with the given prefilter words, as `NAME (FILE)`."""
     found = []
     for file in (find(tool, root, root) for tool in FILES):
         for name, task in file.tasks.items():
@@ -135,7 +138,7 @@ def _read_package_json(text: str, found: Tasks) -> None:
 
 
 def _read_makefile(text: str, found: Tasks) -> None:
-    """Reads a Makefile's targets. What stands under a condition is left out, since whether it runs cannot be told."""
+    """Reads a Makefile's targets. Lines inside `ifeq` and similar are skipped, since it is unknown whether they run."""
     lines, current = text.replace("\\\n", " ").split("\n")[::-1], list[Task]()
     depth, includes = 0, 0
     while lines:
@@ -156,7 +159,7 @@ def _read_makefile(text: str, found: Tasks) -> None:
 
 
 def _read_makefile_line(line: str, found: Tasks, is_sure: bool) -> list[Task]:
-    """Takes in an assignment or a rule's first line. Returns the targets whose recipe follows."""
+    """Parses one Makefile line, a variable assignment or a rule header. Returns the targets that the header defines."""
     left, equals, value = line.partition("=")
     if equals and ":" not in left.rstrip(": "):
         name = "".join(left.rstrip(":?+! ").split()[-1:])

@@ -22,12 +22,11 @@ class Unknown(Exception):
 
 
 class Match(Record):
-    """One rule that a call breaks.
+    """Records that a call breaks one rule.
 
-    `enforce` is the rule's own, or weaker where the guard is unsure. `path` is the file, if one is concerned.
-
-    `entry` is the place of the entry among the rule's, and `kind` what it looked at. `line` is in the new text, or 0.
-    `root` is that of the workspace whose rule it is. `acts` are keys for what it stops; see `guard.permission`.
+    `enforce` is the rule's level, or a weaker one if the guard is unsure. `path` is the file concerned, if any, and
+    `line` the line in its new text, or 0. `entry` is the index of the entry that matched, and `kind` what it tested.
+    `root` is the root of the rule's workspace. `acts` identify the stopped actions; see `guard.permission`.
     """
 
     entry = 0

@@ -110,7 +110,7 @@ def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
 
 
 def _files_changed_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:
-    """Returns those of the files that a pull, a merge or a switch changed, and nothing has changed since."""
+    """Returns the files, among `paths`, whose latest change came from a git pull, merge or switch."""
     from hardwon.base import git
     from hardwon.base.worktree import incoming_files
 

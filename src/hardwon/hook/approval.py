@@ -24,7 +24,7 @@ _DRAFTERS = {"agent": "your agent", "model": "a model"}
 
 
 class _CannotShow(Exception):
-    """The person could not be shown what a yes would put in force."""
+    """Raised when the approval dialog cannot show the person exactly what they would be approving."""
 
 
 @dataclass
@@ -35,7 +35,10 @@ class _DialogContent:
 
 
 def build_approval_dialog(hook: HookContext, call: ResolvedCall) -> None:
-    """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
+    """Fills the client's approval dialog with each rule or change and its proof.
+
+    Denies the call if that cannot be done.
+    """
     commands = hardwon_commands(call)
     approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted_ids(one))]
     try:

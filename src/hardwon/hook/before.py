@@ -63,7 +63,7 @@ def handle(hook: HookContext) -> None:
 
 
 def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
-    """Puts the decision in the reply. Returns all that matched, whether or not it was let through."""
+    """Evaluates the call, and puts the decision in the hook's reply. Returns every match, including allowed ones."""
     from hardwon.guard.judging import judge
 
     verdict, *others = (
@@ -107,9 +107,9 @@ def _note_hardwon_command(hook: HookContext, call: ResolvedCall) -> None:
 
 
 def _store_spool(hook: HookContext) -> None:
-    """Stores the spool before the agent proposes a rule.
+    """Moves queued records into the database before the agent runs `hardwon propose`.
 
-    In a sandbox, `hardwon propose` cannot store the correction and the calls that its draft is proven against.
+    In a sandbox that command cannot do so itself, and it needs the records to prove its draft.
     """
     from hardwon.upkeep import opening
 

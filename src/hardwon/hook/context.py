@@ -69,12 +69,12 @@ class HookContext:
         return clients.CONTEXT_BYTES - len((self.reply.context + self.reply.reason).encode(errors="replace")) - 2
 
     def tell(self, text: str) -> None:
-        """Adds text for the model, if it fits whole."""
+        """Adds text for the model to the hook's reply, unless it would exceed the reply's size limit."""
         if text and len(text.encode(errors="replace")) <= self.room:
             self.reply.context = f"{self.reply.context}\n\n{text}".strip()
 
     def notify(self, lines: list[str]) -> None:
-        """Adds lines for the person."""
+        """Adds lines for the person to the hook's reply."""
         self.reply.notice = "\n".join(filter(None, [self.reply.notice, *(f"Hardwon: {line}" for line in lines)]))
 
     def reload_rules(self) -> None:
@@ -84,12 +84,12 @@ class HookContext:
         self.scopes = Scopes(self.book, self.conversation, self.scopes.deadline)
 
     def all_rulebooks(self) -> list[Rulebook]:
-        """Returns the rulebooks that hold here, and those of other workspaces that the conversation has reached."""
+        """Returns the rulebooks of this workspace, its parents, and others that the conversation has touched."""
         others = filter(None, map(self.workspace.at, self.conversation.roots))
         return [*self.scopes.chain(), *map(self.scopes.open, others)]
 
     def record_head_position(self, workspace: Workspace | None = None) -> None:
-        """Notes where HEAD stands when a turn first meets a worktree, to tell its commits from earlier ones."""
+        """Saves git's reflog position at a turn's first call, to tell the turn's commits from older ones."""
         checkout, conversation = (workspace or self.workspace).checkout, self.conversation
         if checkout and conversation.turn_marks[checkout.top] < 0:
             conversation.turn_marks[checkout.top] = reflog.current_position(checkout)
@@ -97,7 +97,7 @@ class HookContext:
                 conversation.marks[checkout.top] = conversation.turn_marks[checkout.top]
 
     def mark_calls_ended(self, call: str = "") -> None:
-        """Notes that one shell or MCP call, or all, have ended, so that later changes are not theirs."""
+        """Marks one or all running tool calls as ended, so that later file changes are not blamed on them."""
         self.agent.running = ""
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
             from hardwon.base.conversation import Turn
@@ -120,7 +120,10 @@ class HookContext:
             _show_rules(self, scores, via)
 
     def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
-        """Records an event about a rule. `root` is that of the workspace whose rule it is, if that may be another."""
+        """Queues an event about a rule for storing.
+
+        `root` names the rule's workspace, if that is not the current one.
+        """
         from hardwon.base.event import Event
 
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
@@ -129,7 +132,7 @@ class HookContext:
         entries.append({"event": vars(event), "branch": storable(self.event.branch)})
 
     def record_call(self, result: Result | None, call: ResolvedCall | None = None) -> None:
-        """Records the call: before it runs, with no result unless it is denied, and again after it."""
+        """Queues the tool call for storing. This is done before it runs, and again with its result afterwards."""
         action = self.event.action
         key = calls.call_identity(action) if action and not action.id else ""
         keeps_input = bool(action and action.input and self._has_rule_for_tool(action.tools))
@@ -182,9 +185,9 @@ class HookContext:
 
 
 def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
-    """Adds the best-scoring rules to the reply.
+    """Adds the best-scoring rules to the hook's reply.
 
-    At the start, the titles of the other rules follow; at a prompt, those of rules that are new since.
+    At the start of a conversation the other rules' titles follow. At a prompt, the titles of new rules do.
     """
     from hardwon.rules import recall
 

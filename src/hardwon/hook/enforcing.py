@@ -65,7 +65,7 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
 
 
 def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
-    """Drops the matches of overruled personal rules, and tells the person once of each."""
+    """Drops matches of personal rules that a project rule overrides, and tells the person once about each."""
     verdict = hook.scopes.with_precedence(verdict)
     for match in verdict.overruled:
         if not hook.conversation.told[key := f"overruled {match.rule.slug}"]:
@@ -75,7 +75,7 @@ def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
 
 
 def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
-    """Spends the person's allowances, and returns the matches that they cover. One covers all files of a call."""
+    """Returns the matches that the person has allowed with `hardwon allow`, using up single-use allowances."""
     firsts = one_per_rule(_allowed_matches(hook, matches))
     used = [
         one.rule for one in firsts if permission.use_allowance(hook.scopes.book_at(one.root).workspace, one.rule.slug)
@@ -84,7 +84,7 @@ def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
 
 
 def record_stopped_acts(hook: HookContext, matches: list[Match], call: str = "") -> None:
-    """Remembers the acts that were stopped, which `allow` or a yes in the next message then lets through."""
+    """Remembers which actions were stopped, so that `hardwon allow` or a yes in the next message can permit them."""
     askable = [one for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
     acts = {f"{one.rule.slug} {act}" for one in askable for act in one.acts}
     hook.agent.just_stopped = sorted(acts)
@@ -198,9 +198,9 @@ def one_per_rule(matches: list[Match]) -> list[Match]:
 
 
 def reasons_for(matches: list[Match], room: int) -> list[str]:
-    """Returns a paragraph for each rule, with its files.
+    """Explains the broken rules to the agent, with a paragraph and a list of files for each.
 
-    One that does not fit in `room` bytes is given by its title.
+    A rule whose text does not fit in `room` bytes is shown by its title.
     """
     parts = []
     for first in one_per_rule(matches):

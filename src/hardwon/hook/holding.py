@@ -1,4 +1,4 @@
-"""Sends the agent back to work at the end of a turn: once for each breach, with all the rules in one message."""
+"""Keeps the agent from ending its turn while rules are broken. Each breach is reported only once."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Tells the person of broken rules and settings, and of what a limit, the deadline or a fault left unjudged."""
+"""Tells the person about invalid rule and settings files, and about rules that could not be checked."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ _LINE = re.compile(r":\d+: ")  # an edit further up moves a fault, and it is sti
 
 
 def announce_broken(hook: HookContext, book: Rulebook) -> None:
-    """Tells the person of broken rules, once each.
+    """Tells the person about each invalid rule file, once.
 
-    A fault that was fixed is forgotten, so it is told again if it comes back.
+    A problem that was fixed is forgotten, so it is reported again if it comes back.
     """
     root = book.workspace.root
     doubts = book.warnings if hook.conversation.greeted else []  # no rule lapses by these, so they can await a start

@@ -18,7 +18,7 @@ _CURSOR_SECONDS = 0.1  # Cursor is reported to lose the answer of a hook that ex
 
 
 class _TimedOut(BaseException):
-    """Raised when the hook's time is up. It is no `Exception`, so that no step catches it and goes on."""
+    """Raised when the hook runs out of time. It derives from `BaseException`, so that no step can catch it."""
 
 
 def main() -> None:
@@ -84,9 +84,10 @@ def _respond_in_time(event: HookEvent, written_for: str, flag: str) -> Reply:
 
 
 def _reply_while_off(event: HookEvent) -> Reply:
-    """Returns the reply while HARDWON_OFF is set.
+    """Returns the hook's reply while HARDWON_OFF is set.
 
-    If a client's settings set it, the person is told when a conversation starts, since those can come with a clone.
+    If the variable comes from a client's settings file, which can arrive with a clone, the person is told so at the
+    start of each conversation.
     """
     from hardwon.base.hook_event import Reply
     from hardwon.base.workspace import Workspace

@@ -77,7 +77,10 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
 
 
 def _disputed_rule(hook: HookContext, relevant: dict[str, float]) -> str:
-    """Returns the rule that the message calls too strict or takes back: one that it names, or the last to stop."""
+    """Returns the slug of the rule that the person's message calls too strict or withdraws, or empty.
+
+    That is the rule which the message names, or else the one that last stopped a call.
+    """
     slug, call = hook.conversation.last_stop or (hook.conversation.fired, "")
     text, best = hook.event.text, max(relevant, key=relevant.__getitem__, default="")
     says_rule = "rule" in text.lower()
@@ -98,7 +101,7 @@ def _disputed_rule(hook: HookContext, relevant: dict[str, float]) -> str:
 
 
 def _ignored_rule(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
-    """Returns the rule that a complaint is about: the one that it names, or else one that fired last turn."""
+    """Returns the rule that the person says was ignored: the one that they name, or one that fired last turn."""
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
     rule = hook.book.get(max(named, key=relevant.__getitem__) if named else hook.conversation.fired)
     return rule if rule and (named or not rule.values("requires")) else None  # the agent may have taken that step
@@ -140,14 +143,14 @@ def apply_persons_answer(hook: HookContext) -> None:
 
 
 def _last_stopped_words(hook: HookContext) -> str:
-    """Returns the words of the call that was last stopped, and those by which its rule can be asked for."""
+    """Returns the text of the last stopped call, plus its rule's `unless_asked` phrases, to recognise a yes to it."""
     slug, call = hook.conversation.last_stop or ("", "")
     rule = hook.book.get(slug) if slug else None
     return " ".join([call, *(rule.values("unless_asked") if rule else ())])
 
 
 def nudge_at_start(hook: HookContext) -> None:
-    """Tells the agent how to propose a rule. A subagent is not corrected by the person."""
+    """Tells the main agent, at the start of a conversation, how to propose a rule when it is corrected."""
     if hook.book.config.nudge and not hook.event.subagent and hook.agent.briefed != hook.agent.context:
         hook.agent.briefed = hook.agent.context
         hook.tell(
@@ -193,7 +196,7 @@ def _proposal_instructions(amended: str) -> str:
 
 
 def _hardwon_command() -> str:
-    """Returns the command for Hardwon: its full path where the agent's shell may not find it."""
+    """Returns how the agent should invoke `hardwon`: by name if it is on PATH, and otherwise by its full path."""
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     folders = os.environ.get("PATH", "").split(os.pathsep)
     on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in folders)

@@ -17,7 +17,7 @@ def handle(hook: HookContext) -> None:
 
 
 def reply_verdict(hook: HookContext) -> Verdict:
-    """Judges the reply that the end of a turn carries, or else the last one reported."""
+    """Returns the verdict on the agent's final reply: the one in this event, or else the last one judged."""
     kept, hook.conversation.replied = hook.conversation.replied, []
     if hook.event.text:
         return _judge_reply(hook)

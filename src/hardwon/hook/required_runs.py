@@ -1,4 +1,4 @@
-"""Records that a required command has run. One in the background counts when the client reports its exit code."""
+"""Records runs of the commands that rules require. A background run counts once its exit code is reported."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def _note_success(
 def _note_failure(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
 ) -> None:
-    """Records a failed run, which takes back an earlier success."""
+    """Records that a required command failed, which cancels its earlier success."""
     place = requirements.failed_run(pattern, call)
     if place is None or (root := call.root_at(place)) is None:
         return
@@ -94,9 +94,9 @@ def _note_failure(
 
 
 def _redacted_test_selection(call: ResolvedCall, place: int) -> list[str]:
-    """Returns the arguments that narrow a run, redacted.
+    """Returns the redacted arguments that limit a run to some tests.
 
-    By itself, the value of `--password` does not look like a secret, so each word is judged in its command.
+    The whole command is redacted first, since the value of `--password` does not look like a secret by itself.
     """
     command = call.commands[place]
     safe = redact(" ".join(command.words))

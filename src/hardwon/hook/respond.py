@@ -15,9 +15,10 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
-    """Handles an event in its workspace.
+    """Finds an event's workspace, runs the event's handler there, and returns the reply.
 
-    `flag` marks an entry that runs in every project, and `written_for` is the client that it names.
+    `flag` is set if the hook is a global one, which runs in every project. `written_for` is the client that the hook's
+    command names.
     """
     if flag:
         workspace = workspace_of(event, _folders_of_event(event), written_for, flag)
@@ -66,9 +67,9 @@ def _folders_of_event(event: HookEvent) -> list[str]:
 
 
 def workspace_of(event: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
-    """Finds the workspace for a global entry's event.
+    """Finds the workspace for an event from a global hook, or returns None if another hook will handle it.
 
-    None if another entry brings the same event. `folders` are those that the event concerns, nearest first.
+    `folders` are those that the event concerns, nearest first.
     """
     from hardwon.clients import registered
 
@@ -84,9 +85,10 @@ def workspace_of(event: HookEvent, folders: list[str], written_for: str, flag: s
 
 
 def _is_handled_by_project(event: HookEvent, origin: str, home: Workspace) -> bool:
-    """Returns whether the project's own entries handle this event.
+    """Returns whether the project's own hooks handle this event, so that the global hook should not.
 
-    Its entries may be there and not run: unapproved, untrusted or moved. That shows by the first tool call.
+    Project hooks can be installed but not run, if they are unapproved, untrusted or moved. That becomes clear by the
+    first tool call.
     """
     from hardwon.clients import registered
 
@@ -105,7 +107,7 @@ def _is_handled_by_project(event: HookEvent, origin: str, home: Workspace) -> bo
 
 
 def mention_inactive_rules(hook: HookContext) -> None:
-    """Tells the person, once, that the project has rules that do not apply."""
+    """Tells the person, once, that the project has rule files which do not apply until `hardwon init` is run."""
     found = Workspace.find(hook.event.cwd or hook.workspace.root)
     if found is None or found.is_set_up:
         return

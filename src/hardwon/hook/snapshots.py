@@ -1,8 +1,8 @@
-"""Tells what the agent's scripts changed in the working tree from what anyone else did.
+"""Takes snapshots of the working tree, to tell the changes of the agent's scripts from anyone else's.
 
-A snapshot is taken before and after each call that may change files unseen. A file that differs between two of them
-gets a baseline: its state without the agent's change. When someone else changes that file, the baseline moves along.
-A state has the file's `hash` and the `counts` that rules compare, or else the `blob` that git has of it.
+A snapshot is taken before and after each call that may change files indirectly. A file that differs between two
+snapshots gets a baseline: its state without the agent's change. When someone else changes that file, the baseline is
+updated. A state has the file's `hash` and its match `counts`, or else its git `blob`.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class Snapshots:
         turn.memory.save()
 
     def state_of(self, path: str, text: str | None = None, kinds: tuple[str, ...] = ("tree", "finish")) -> Json:
-        """Measures a file, or this text of it, for the rules of these prefilter kinds."""
+        """Returns a file's hash and its match count for each rule of the given kinds. `text` replaces its content."""
         if text is None and not os.path.lexists(path):
             return {"hash": "", "counts": {}}
         text, tests = text_of(path) if text is None else text, dict[str, tuple[str, object]]()

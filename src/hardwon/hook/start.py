@@ -60,7 +60,7 @@ def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
 
 
 def _notes_text(store: Store, room: int) -> str:
-    """Returns the newest notes that fit, in the order in which they were taken."""
+    """Formats the newest saved notes that fit in `room` bytes, oldest first."""
     standing = notes.open_notes(store)
     lines: list[str] = []
     for note in reversed(standing):
@@ -78,7 +78,7 @@ def _notes_text(store: Store, room: int) -> str:
 
 
 def _report_stale_rules(hook: HookContext, store: Store) -> None:
-    """Looks for stale rules if a rule, a quoted file or git's index or HEAD has changed since the last look."""
+    """Checks for stale rules, unless the rules, the instruction files and git's state are all unchanged."""
     workspace, book = store.workspace, store.rulebook
     if workspace.checkout is None or not book.size:
         return
@@ -106,9 +106,9 @@ def _report_news_to_person(hook: HookContext, store: Store) -> None:
 
 
 def _report_repeats(hook: HookContext, store: Store) -> None:
-    """Looks for new repeats as a conversation starts.
+    """Looks for newly repeated requests and failures at the start of a conversation, and reports them.
 
-    A long history is left to upkeep, whose findings are told when the first turn ends.
+    A long history is searched in the background instead, and the findings are reported after the first turn.
     """
     if catching_up.may_find_repeats(store):
         if catching_up.can_find_repeats_quickly(store):

@@ -1,4 +1,4 @@
-"""Handles the end of a turn: checks its reply and its changes, and stores the spool if that is long."""
+"""Handles the end of a turn: checks the reply and the file changes, and moves a long spool into the database."""
 
 from __future__ import annotations
 

@@ -67,9 +67,9 @@ def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
 
 
 def after_call(hook: HookContext, call: str, result: Result, was_held: bool) -> None:
-    """Records what a call changed, as soon as it has ended.
+    """Records which files a call changed, as soon as it has ended.
 
-    Writes that the person let through are not held against it.
+    A write that the person approved is not reported again at the end of the turn.
     """
     hook.agent.running = ""
     for top in filter(None, map(hook.workspace.at, hook.conversation.changed_roots)):
@@ -143,7 +143,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
 
 
 def _call_info_for_snapshot(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | None:
-    """Returns what a snapshot needs to know of a call, or None if only git changes files in it."""
+    """Describes how a call may change files, for use by the next snapshot. Returns None if only git changes any."""
     in_background = any(map(call.action.input.get, ("run_in_background", "is_background", "background")))
     window: Json = {"end": 0, "is_direct": False, "names": [], "brings": [], "in_background": in_background}
     if not call.line:  # an MCP tool, which writes for the agent as an edit tool does

@@ -1,4 +1,4 @@
-"""Applies the edit rules to what a turn really changed, before a commit and at its end."""
+"""Checks the file changes that the guard could not foresee, before a commit and at the end of a turn."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _STILL_AT_WORK = 3600 * 10**9  # nanoseconds
 
 
 def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
-    """Adds to a commit's verdict the rules that the turn's scripts broke, each only once."""
+    """Adds to a commit's verdict any rule that the agent's scripts broke in this turn and that is not yet reported."""
     from hardwon.guard.effects import commits
 
     for place in commits.commit_indexes(call):
@@ -121,7 +121,7 @@ def _key_for_rule_and_path(match: Match) -> str:
 
 
 def _changes_guard_missed(snapshots: Snapshots) -> list[ChangedFile]:
-    """Returns what shell and MCP calls changed without the guard seeing it."""
+    """Returns the files that shell and MCP calls changed in ways that the guard could not see beforehand."""
     baselines = snapshots.turn.baselines
     files = _changed_files(snapshots, {path: baselines[path] for path in baselines.names()})
     for file in files:
@@ -163,9 +163,9 @@ def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile 
 
 
 def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[str, Json]) -> None:
-    """Pairs deleted files with new ones.
+    """Detects renames by pairing deleted files with new ones.
 
-    A new file is taken for a deleted one renamed if git says so, or it has that one's text or base name.
+    A pair counts if git reports it as a rename, or if the two files have the same text or the same base name.
     """
     gone = [file for file in files if file.deletes]
     if not gone or not (new := [file for file in files if file.is_new]):

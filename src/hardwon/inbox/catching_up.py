@@ -14,9 +14,9 @@ _FEW_MESSAGES, _FEW_CALLS, _FEW_BYTES = 200, 2000, 3_000_000
 
 
 def draft_from_corrections(store: Store, latest: int | None = None) -> None:
-    """Stores the spool, and drafts rules from new corrections.
+    """Drafts rules from the corrections that the hook has captured since the last run.
 
-    `latest` is the number of calls to try a draft on; by default, few.
+    `latest` is the number of recent calls to try each draft on; the default is small.
     """
     while events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
         from hardwon.inbox.queue import QUICK_CALLS, Inbox
@@ -65,7 +65,7 @@ def group_reviews(store: Store) -> None:
 
 
 def may_find_repeats(store: Store) -> bool:
-    """Returns whether something is new, and there are enough conversations for a repeat."""
+    """Cheap check: False means that nothing is new, or that there are too few conversations for a repeat."""
     is_new = (
         bool(messages.unread_conversations(store))
         or proposals.repeats_cache_key(store)[0] != marks.get(store, _MARK, [None])[0]
@@ -84,7 +84,7 @@ def can_find_repeats_quickly(store: Store) -> bool:
 
 
 def transcripts_of(store: Store, unread: list[tuple[str, str, str]]) -> list[tuple[Path, str]]:
-    """Returns each conversation's transcript with its client. It is looked for if the hook was not told of it."""
+    """Maps the transcript file of each conversation to its client, searching for those whose path the hook lacked."""
     found: dict[Path, str] = {}
     for client in {client for client, _, _ in unread}:
         if (reader := clients.transcripts(client)) is None:

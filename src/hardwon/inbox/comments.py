@@ -108,7 +108,7 @@ def _clean_body(body: str, is_bot: bool) -> str:
 
 
 def _commented_lines(given: dict[str, Any]) -> str:
-    """Returns the lines commented on, which end the hunk."""
+    """Returns the lines of code that a review comment refers to, which are the last lines of its diff hunk."""
     first, last = given.get("original_start_line"), given.get("original_line")
     if not first:
         first, last = given.get("start_line"), given.get("line")
@@ -120,9 +120,9 @@ def _commented_lines(given: dict[str, Any]) -> str:
 
 
 def fetch(store: Store, limit: int, progress: Callable[[int], None]) -> int:
-    """Reads the latest comments, or only those that are newer than a finished run's. Returns how many are new.
+    """Fetches review comments from GitHub and stores them. Returns how many are new, or raises BadInput.
 
-    Raises BadInput with the cause.
+    After one complete run, only newer comments are fetched.
     """
     root, last = store.workspace.root, marks.get(store, _MARK, {"since": "", "limit": 0})
     since = last["since"] if limit <= last["limit"] else ""

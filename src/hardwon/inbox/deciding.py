@@ -17,9 +17,10 @@ SHOWN = "proposals in the dialog"  # the mark that limits an agent's `all` to wh
 
 @dataclass
 class BulkResult:
-    """Reports the outcome of a bulk decision.
+    """Reports the outcome of a decision on many ids.
 
-    `done` has the result for each id. `left_out` are disputed proposals that only a range or `all` took in.
+    `done` has the result for each id. `left_out` lists disputed proposals that were skipped because only a range or
+    `all` selected them.
     """
 
     done: dict[int, Any] = field(default_factory=dict)
@@ -42,7 +43,7 @@ class BulkResult:
 
 
 def refusals_json(*decisions: BulkResult) -> dict[str, Any]:
-    """Returns the JSON keys for what was refused."""
+    """Returns the `--json` keys that report which ids were refused, and why."""
     refused = [(number, error) for one in decisions for number, error in one.refused.items()]
     data: dict[str, Any] = {"refused": [{"id": n, "reason": one.reason, "message": one.message} for n, one in refused]}
     if refused:
@@ -51,7 +52,7 @@ def refusals_json(*decisions: BulkResult) -> dict[str, Any]:
 
 
 def ids_to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tuple[list[int], list[int]]:
-    """Returns the ids that a list accepts, and those that it leaves out because they are disputed."""
+    """Returns the proposal ids to accept from a selection, and the disputed ones that its ranges skip."""
     spanned = [one for one in reviewing.waiting_proposals(store) if wanted.spans(one.id)] if wanted.ranges else []
     disputed = sorted(one.proposal.id for one in reviewing.reviews(store, spanned, latest) if one.is_disputed)
     return wanted.of(one.id for one in spanned if one.id not in disputed), disputed
@@ -60,7 +61,7 @@ def ids_to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tu
 def accept(
     store: Store, wanted: IdList, level: str = "", replace: bool = False, dry_run: bool = False, by_agent: bool = False
 ) -> BulkResult:
-    """Accepts proposals. Each result is the rule and its path."""
+    """Accepts the selected proposals. The result for each is the new rule and the path of its file."""
 
     def one(number: int) -> Any:
         rule = reviewing.draft_of(store, reviewing.pending_proposal(store, number)).rule

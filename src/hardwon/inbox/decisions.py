@@ -1,4 +1,4 @@
-"""Decisions about shared text, which are committed so that a colleague has nothing to redo.
+"""Stores decisions about instruction lines and review comments in git, so that colleagues need not repeat them.
 
 Each line of a file in `.hardwon/decisions/` has an id and, for the reader, the start of the text. A committed file is
 never added to, so two branches cannot conflict.
@@ -29,12 +29,12 @@ def read(workspace: Workspace) -> set[str]:
 
 
 def decision_id(text: str) -> str:
-    """Returns the id for a line, a comment's address or a draft's key."""
+    """Returns the id under which a decision is stored: a hash of the line, the comment's URL or the draft's key."""
     return checksum(instruction_files.plain_line(text))
 
 
 def decisions_for_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
-    """Returns the text by id of each review comment and each line of a tracked file. Nothing else may be shared."""
+    """Returns the evidence that may be committed, by decision id: review comments and lines of tracked files."""
     found = {decision_id(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
     lines = [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in evidence if "source" in piece]
     tracked = instruction_files.tracked_lines(workspace.root, (file for file, _ in lines))

@@ -64,7 +64,7 @@ def fit_to_tokens(messages: list[Said], limit: int, render: Callable[[Entry], st
 
 
 def line_formatter() -> Callable[[Entry], str]:
-    """Returns a function that writes an entry as a line. It numbers the conversations, whose ids are long."""
+    """Returns a function that formats a digest entry as one line, replacing long conversation ids with numbers."""
     numbers: dict[str, int] = {}
 
     def render(entry: Entry) -> str:
@@ -112,7 +112,7 @@ def _digest_entry(message: Said) -> Entry:
 
 
 def describe_item(store: Store, item: Item) -> dict[str, Any]:
-    """Describes an item for a drafter. `context` says in words what `heading`, `folder`, `rule` and `calls` hold."""
+    """Describes a pending item, with its context and related calls, for the model that will draft a rule from it."""
     recorded = [_describe_call(one) for one in items.calls_of(store, item)]
     lines = item.context.splitlines()
     if item.heading:

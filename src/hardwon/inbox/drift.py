@@ -1,4 +1,4 @@
-"""Finds the rules that no longer fit their instruction line, or that name something which is gone."""
+"""Finds stale rules: their line in an instruction file has changed, or they name a deleted path or script."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,8 @@ from hardwon.inbox.documents.instruction_files import Line, Lines, plain_line
 class Drift:
     """Describes how a rule has gone stale.
 
-    `line` is what its quote was changed into. `gone` has each path with its new name, and `tasks` is in words.
+    `line` is the edited version of the line that it quotes. `gone` maps each missing path to its new name, and `tasks`
+    describes missing scripts.
     """
 
     rule: Rule
@@ -41,7 +42,7 @@ class Drift:
 
     @property
     def key(self) -> str:
-        """Returns a name for it that is the same in every clone."""
+        """Returns a key for this finding that is the same in every clone of the repository."""
         now = self.line and plain_line(self.line.quote)
         return f"stale {checksum(self.rule.slug, self.has_lost_quote, now, sorted(self.gone.items()), self.tasks)}"
 
@@ -70,7 +71,7 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
 
 
 def named_paths(rule: Rule) -> dict[str, bool]:
-    """Returns the files and folders that a rule expects to be there, each with whether any folder may hold it."""
+    """Returns the paths that a rule expects to exist, each with a flag for whether it may be in any folder."""
     wanted = [glob for entry in rule.entries if _needs_paths_to_exist(entry) for glob in entry.values("paths")]
     listed = [*wanted, *rule.scope, *(f"/{glob.lstrip('/')}" for glob in rule.values("folder") if glob[0] not in "!.")]
     choices = [one for glob in listed if glob[0] != "!" for one in globs.expand_braces(glob)]

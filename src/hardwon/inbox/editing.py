@@ -84,9 +84,9 @@ def _validate_field_to_unset(rule: Rule, name: str, given: Mapping[str, Any]) ->
 
 
 def _apply_to_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
-    """Applies options to a rule's entries.
+    """Applies the options of `hardwon edit` to a rule's match entries.
 
-    A limit such as `branches` goes into each entry that can have it, and a matcher into the one that has it.
+    A limit such as `branches` goes into every entry that can have it, and a matcher into the one that has it.
     """
     entries = [dict(entry) for entry in entries]
     for name, value in given.items():

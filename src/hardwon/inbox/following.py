@@ -1,4 +1,4 @@
-"""Keeps the inbox and the rules in step with the instruction files, the code and colleagues' decisions."""
+"""Keeps rules and pending items in sync with the instruction files, the code and colleagues' decisions."""
 
 from contextlib import suppress
 
@@ -24,7 +24,7 @@ def own_rules(store: Store) -> list[Rule]:
 
 
 def stale_rules(store: Store, lines: Lines | None = None) -> list[Drift]:
-    """Returns the stale rules, but for those that someone decided to keep as they are."""
+    """Returns the stale rules, except those that someone has decided to keep unchanged."""
     found = drift.find(store.workspace.root, own_rules(store), lines)
     decided = decisions.read(store.workspace) if found else set()
     return [one for one in found if decisions.decision_id(one.key) not in decided]
@@ -101,7 +101,7 @@ def _find_line_by_title(rule: Rule, lines: Lines) -> Line | None:
 
 
 def _slugs_by_quote(store: Store) -> dict[str, str]:
-    """Returns the slug for each line that a rule quotes, also an archived one."""
+    """Maps each instruction line that a rule quotes to that rule's slug, including archived rules."""
     rules = store.rulebook.all()
     for item in lookup.list_archived(store, "rule"):
         with suppress(BadInput):

@@ -1,4 +1,4 @@
-"""Reports on instruction files line by line: what became of each line, its cost, and what is stale or contradicted."""
+"""Reports on each line of the instruction files: whether it is enforced, its token cost, and any problems."""
 
 import posixpath
 import re
@@ -62,7 +62,7 @@ class StaleMention:
 
 
 def stale_mentions(root: str, lines: Lines) -> list[tuple[str, StaleMention]]:
-    """Returns what the files name and the project no longer has, each with its file."""
+    """Finds the paths and scripts that instruction files mention but that no longer exist, with each one's file."""
     leftovers = RemovedNames(root)
     return [
         (name, one)
@@ -72,7 +72,7 @@ def stale_mentions(root: str, lines: Lines) -> list[tuple[str, StaleMention]]:
 
 
 def line_rows(store: Store) -> list[Row]:
-    """Returns a row for each line, in reading order. A stale rule whose line is gone has one too."""
+    """Returns a report row for each instruction line, and one for each stale rule whose line was deleted."""
     lines = read_lines(store)
     found = {line.source + line.quote: _line_row(line.file, line.passage.line, line.quote) for line in lines.all}
 

@@ -54,9 +54,9 @@ class LearnResult:
 
 
 def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int], None] | None = None) -> LearnResult:
-    """Reads transcripts and instruction files, and queues what they teach.
+    """Reads transcripts and instruction files, and queues the items and proposals found in them.
 
-    With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all.
+    With no paths, it reads everything that belongs to this project. `progress` gets the bytes read and the total.
     """
     sources = (
         [found for path in paths for found in _source_files_at(path)] if paths else _project_sources(store.workspace)
@@ -84,7 +84,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
 
 
 def refresh_items(store: Store) -> list[dict[str, object]]:
-    """Brings the items up to date with the project's documents and with what the hook saw. Returns what was skipped."""
+    """Updates the pending items from the project's documents and the hook's records. Returns the skipped files."""
     skipped = refresh_documents(store)
     catching_up.find_repeats(store)
     catching_up.group_reviews(store)

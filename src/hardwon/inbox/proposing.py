@@ -120,7 +120,7 @@ def _parse_drafts(store: Store, files: Sequence[File], amend: str, item_ids: Seq
 
 
 def _draft_as_file_text(draft: Draft) -> str:
-    """Returns a file that gives the same draft, fit to be stored."""
+    """Serialises a draft as the text of a rule file, with its secrets removed."""
     rule = storable_rule(draft)
     if draft.amends:
         change = Change.between(without_secrets(draft.amends), rule)
@@ -129,7 +129,7 @@ def _draft_as_file_text(draft: Draft) -> str:
 
 
 def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
-    """Adds the conversation's newest item that the draft answers, and what the grammar proposed for the same calls."""
+    """Links a draft to the pending item that it answers, and to any automatic proposal that it supersedes."""
     if draft.problems or not conversation:
         return draft
     if not (draft.items or draft.because):

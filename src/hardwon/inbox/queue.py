@@ -30,12 +30,11 @@ _LEAST_ASKED = 0.1  # of the conversations in which a reminder would speak up
 
 @dataclass
 class SubmitResult:
-    """What became of a submitted draft.
+    """The outcome of submitting a draft.
 
-    `status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven", "proven" or
-    "file" (its line cannot be enforced, and is left to the instruction file).
-
-    `proposal` is the one that holds the draft, or that was rejected.
+    `status` is "queued", "known" (a rule already says it), "rejected" (earlier), "disputed", "unproven", "proven" or
+    "file" (its line cannot be enforced, and is left to the instruction file). `proposal` is the one that holds the
+    draft, or that was rejected.
     """
 
     proof: Proof
@@ -55,7 +54,7 @@ class Inbox:
         self.known = KnownRules(store)
 
     def take(self, source: Source, latest: int | None = QUICK_CALLS) -> list[SubmitResult]:
-        """Stores what a source yields. For `latest`, see `prove`."""
+        """Reads a source, stores its items and submits its drafts. `latest` limits the proof, as in `prove`."""
         found = list(source.read())
 
         def store_items() -> None:

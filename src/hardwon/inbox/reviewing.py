@@ -35,7 +35,7 @@ from hardwon.store.proposals import Proposal
 
 @dataclass
 class Review:
-    """A proposal as a person sees it."""
+    """A proposal together with its proof, ready to show to a person."""
 
     proposal: Proposal
     proof: Proof
@@ -69,7 +69,7 @@ class Review:
 
     @property
     def stops(self) -> str:
-        """Returns what the rule watches, or what the amendment changes, in words."""
+        """Describes in words what the proposed rule stops, or what the proposed amendment changes."""
         if self.proposal.origin in ("stale", "retirement"):
             return "; ".join(piece["text"] for piece in self.proposal.evidence)
         if self.proof.draft.amends:
@@ -78,7 +78,7 @@ class Review:
 
     @property
     def evidence(self) -> str:
-        """Returns where it comes from, in a few words."""
+        """Summarises the proposal's evidence in a few words, such as "3 conversations"."""
         pieces = self.proposal.evidence
         if pulls := count_pull_requests(pieces):
             return plural(pulls, "pull request")
@@ -101,7 +101,7 @@ def waiting_proposals(store: Store) -> list[Proposal]:
 
 
 def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
-    """Proves the `chosen` proposals, or all that wait. For `latest`, see `prove`."""
+    """Proves the `chosen` proposals, or all pending ones, for review. `latest` limits the proof, as in `prove`."""
     listed = waiting_proposals(store) if chosen is None else chosen
     proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
     found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
@@ -179,9 +179,9 @@ def accept(
 
 
 def mark_accepted(store: Store, proposal: Proposal, rule: Rule, keep_level: bool = False) -> None:
-    """Marks a proposal as accepted, now that this rule is in force.
+    """Marks a proposal as accepted, because this rule is now in force.
 
-    With `keep_level`, one that asks for more than the rule's warning goes on waiting, as an amendment.
+    With `keep_level`, if the rule only warns and the proposal asked for more, it stays pending as an amendment.
     """
     asked = proposal.rule
     if keep_level and not asked.is_advice and asked.enforce != rule.enforce == "warn":

@@ -33,9 +33,9 @@ LIST_SHAPES = ("words", "globs", "patterns", "regexes")
 
 @dataclass
 class TaughtRule:
-    """A taught rule with its proof.
+    """A rule drafted by `teach`, with its proof.
 
-    If a rule in force says the same, teaching confirms it, and the proof's draft is an amendment of it.
+    If a rule in force says the same, the proof's draft is an amendment that confirms it.
     """
 
     proof: Proof
@@ -162,7 +162,7 @@ def keep_as_advice(store: Store, item: Item) -> str:
 
 
 def draft_item(store: Store, item: Item) -> Proposal | None:
-    """Queues the grammar's draft of an item, or else its words as advice, for the person to give it a matcher."""
+    """Queues a draft of an item. If no matcher can be drafted, its text is queued as advice for the person to edit."""
     rule = limit_to_folder(grammar.draft(item.text), item.folder) if item.kind not in REPEATED else None
     is_sound = rule and not rule.is_advice and not soundness.problems(Draft(rule), store.config.wrappers)
     return _submit_item(store, item, rule if rule and is_sound else _as_advice(item)).proposal

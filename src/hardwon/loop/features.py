@@ -95,7 +95,7 @@ def close_merged(store: Store) -> list[str]:
 
 
 def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
-    """Distils one feature, or every passed feature that was not distilled. Results are as those of `close`."""
+    """Distils the named feature, or every passed feature that has not been distilled. Returns results like `close`."""
     chosen = [_require_passed(store, slug)] if slug else missed_features(store)
     results = []
     for feature in chosen:
@@ -111,7 +111,7 @@ def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
 
 
 def missed_features(store: Store) -> list[Feature]:
-    """Returns the features that passed, and were neither distilled to the end nor recorded as exempt."""
+    """Returns the passed features whose lessons have not been distilled yet, unless they are exempt."""
     return [
         one
         for one in features.list_all(store)
@@ -163,7 +163,7 @@ def _result_of_closing(feature: Feature, verdict: str, result: dict[str, Any]) -
 
 @contextmanager
 def distillation_lock(store: Store, slug: str) -> Iterator[bool]:
-    """Yields whether the lock was acquired. The system releases it if its process dies."""
+    """Tries to take a feature's distillation lock, and yields whether it succeeded. The lock dies with its process."""
     held = FileLock(os.path.join(store.workspace.private_folder("locks"), f"feature-{checksum(slug.lower())}.lock"))
     try:
         held.acquire(timeout=0)
@@ -177,7 +177,10 @@ def distillation_lock(store: Store, slug: str) -> Iterator[bool]:
 
 
 def run_distillation(store: Store, feature: Feature, background: bool = False) -> dict[str, Any]:
-    """Distils a feature. Call with the feature's lock. A failure is recorded and reported, never raised."""
+    """Distils a feature: promotes its lessons and finds merge candidates. The caller must hold the feature's lock.
+
+    A failure is recorded and reported, never raised.
+    """
     target, started = f"feature:{feature.slug}", time.monotonic()
     promotion = Promotion(store, feature.slug, write=not background or store.config.auto_promote)
     pairs: list[dict[str, Any]] = []
@@ -218,7 +221,7 @@ def skip_distillation(store: Store, feature: Feature, reason: str, for_good: boo
 
 
 def last_distillation(store: Store, feature: Feature) -> dict[str, Any] | None:
-    """Returns the latest entry about its distillation."""
+    """Returns the history entry of a feature's latest distillation, or None."""
     entries = history.entries(store, f"feature:{feature.slug}")
     return next((entry for entry in reversed(entries) if entry["event_type"] in (RAN, FAILED, SKIPPED)), None)
 
@@ -313,7 +316,7 @@ def _patch_ids(root: str, patches: str) -> set[str]:
 
 
 def _reflog(root: str, ref: str) -> list[list[str]]:
-    """Returns each commit of a ref's log, and what led to it, newest first."""
+    """Returns a ref's reflog as (commit, action) pairs, newest first."""
     lines = _git_output(root, "log", "--walk-reflogs", "--format=%H %gs", _DEPTH, ref, "--").split("\n")
     return [line.split(" ", 1) for line in lines if " " in line]
 

@@ -19,9 +19,9 @@ MAX_TAGS = 50
 
 
 def add(store: Store, lesson: Lesson, *, review: bool = False) -> tuple[Lesson, bool]:
-    """Stores a lesson. Returns it as stored, and whether it is new. With `review`, a rule is proposed at once.
+    """Stores a lesson, and returns it along with whether it is new. Raises BadInput.
 
-    `lesson.created_at` dates the sighting. Raises BadInput.
+    `lesson.created_at` is when it was observed. With `review`, a rule is proposed from it at once.
     """
     lesson = validate_lesson(lesson)
     lesson.created_at = lesson.created_at or clock.stamp()

@@ -19,9 +19,9 @@ _LOOKED_UP = 25  # of a feature's own, which are also compared with all older on
 
 
 def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[str, Any]:
-    """Merges two rules or lessons.
+    """Merges two rules or two lessons.
 
-    Returns the `id` that stays and the one `merged`; `changed` is false for a repeat.
+    The result has the `id` that stays and the one `merged` into it. `changed` is false if they were already merged.
     """
     with file_transaction.transaction(store, dry_run) as changing:
         kept, other = (lookup.find(store, name, "rule", "lesson") for name in (first, second))

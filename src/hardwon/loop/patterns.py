@@ -1,4 +1,4 @@
-"""Reports what recurs in the last few days, from roll-ups, and keeps weekly reports as reports/KIND-2026-W10.json."""
+"""Reports the events that recurred in recent days, and saves weekly reports such as reports/KIND-2026-W10.json."""
 
 import json
 import os
@@ -53,7 +53,7 @@ def find(store: Store, days: int = 7) -> Json:
 
 
 def anomalies(daily: Mapping[str, int]) -> list[Json]:
-    """Returns the days with unusual counts. The standard deviation is taken as at least 1, since it can be 0."""
+    """Returns the days whose event count is an outlier. The standard deviation is floored at 1, since it can be 0."""
     if len(daily) < _LEAST_DAYS:
         return []
     others, total, squares = len(daily) - 1, sum(daily.values()), sum(count**2 for count in daily.values())
@@ -67,7 +67,7 @@ def anomalies(daily: Mapping[str, int]) -> list[Json]:
 
 
 def promotion_candidates(store: Store) -> list[Json]:
-    """Returns the promotable lessons that no person has rejected. `queued` ones wait for review."""
+    """Lists the lessons that are ready for promotion and were not rejected. `queued` marks those awaiting review."""
     proposed = outcomes.lessons_proposed(store)
     ready = filter(
         None, (lessons.get(store, name) for name in lessons.ready_to_promote(store, store.config.promote_threshold))

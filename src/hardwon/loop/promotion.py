@@ -1,4 +1,7 @@
-"""Promotes lessons that were seen or applied often enough: to a rule that warns, a link to a rule, or a proposal."""
+"""Promotes lessons that were seen or applied often enough.
+
+Each becomes a rule that warns, a link to an existing rule, or a proposal for review.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +28,7 @@ _BATCH = 100  # lessons to a transaction, so that other writers get their turn
 
 
 class Promotion:
-    """Runs one promotion of lessons. What it reports is committed, even if the run is then stopped."""
+    """Promotes a list of lessons in batches. Each batch is committed, so stopping early keeps the finished work."""
 
     def __init__(self, store: Store, feature: str = "", write: bool = True) -> None:
         self.store = store
@@ -57,11 +60,10 @@ class Promotion:
 def promote(
     store: Store, *, threshold: int | None = None, feature: str = "", dry_run: bool = False, write: bool = True
 ) -> dict[str, Any]:
-    """Turns recurring lessons into rules.
+    """Turns recurring lessons into rules. With `write` false, it queues them for review instead.
 
-    With `write` false no rule file is written: promotable lessons are queued for review.
-
-    `promoted`, `review` and `linked` list what this run did; the others, what it left as it was.
+    In the result, `promoted`, `review` and `linked` list what this run did, and the other keys list lessons that it
+    left alone.
     """
     threshold = store.config.promote_threshold if threshold is None else threshold
     if threshold < 1:

@@ -1,4 +1,4 @@
-"""Shares counts with a team, so that a rule that helps a colleague does not look unused here."""
+"""Shares rule usage counts with a team, so that a rule which only helps a colleague does not look unused."""
 
 import os
 from importlib.util import find_spec

@@ -21,7 +21,7 @@ _BOM = "\ufeff"
 
 @dataclass
 class Change:
-    """The parts of a rule that are to change. In `fields`, None or an empty value removes the field."""
+    """A set of changes to a rule's title, body and fields. In `fields`, None or an empty value removes the field."""
 
     fields: dict[str, Any] = field(default_factory=dict)
     title: str | None = None
@@ -72,7 +72,7 @@ def apply_to_text(text: str, change: Change, slug: str, name: str) -> str:
 
 
 def with_endings_of(original: str, text: str) -> str:
-    """Gives `text` the byte order mark and line endings of `original`. A new line ends as most lines do."""
+    """Converts `text` to the byte order mark and line endings of `original`. Added lines get the usual ending."""
     text = _with_unix_newlines(text.removeprefix(_BOM))
     if "\r" in original:
         old, new = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", one.removeprefix(_BOM)) for one in (original, text))
@@ -87,18 +87,18 @@ def with_endings_of(original: str, text: str) -> str:
 
 
 def version_of(text: str) -> str:
-    """Returns a token that changes whenever the text does."""
+    """Returns a short hash of a file's text, used to detect that it changed during an edit."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def diff(before: str, after: str, name: str = "") -> str:
-    """Returns a unified diff, or empty. The two header lines are there only with a `name`."""
+    """Returns a unified diff of two texts, or empty if they are equal. The file header is added only with a `name`."""
     old, new = (_with_unix_newlines(text.removeprefix(_BOM)).splitlines() for text in (before, after))
     return "\n".join(list(difflib.unified_diff(old, new, name, name, lineterm=""))[0 if name else 2 :])
 
 
 def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
-    """Returns, for the title, the body and each field that differs: `from` and `to`, with None for an absent field."""
+    """Compares two rules, and maps each changed part to its `from` and `to` values. An absent field is None."""
     pairs = {name: (old.fields.get(name), new.fields.get(name)) for name in new.fields | old.fields}
     wording = {
         name: pair
@@ -111,7 +111,7 @@ def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
 
 
 def describe_differences(found: dict[str, dict[str, Any]]) -> list[str]:
-    """Returns a line for each of the `differences`. Of a list, only what it gained and lost."""
+    """Formats the result of `differences` as one line for each field. A list shows only its added and removed items."""
     lines = []
     for name, pair in found.items():
         before, after = pair["from"], pair["to"]
@@ -179,7 +179,7 @@ def _candidate_front_matters(source: str, changed: dict[str, Any]) -> Iterator[s
 
 
 def ways_weakened(old: Rule, new: Rule) -> list[str]:
-    """Describes what a changed rule no longer stops. Patterns are compared as text, so a reworded one counts too."""
+    """Lists the ways in which a changed rule stops less than before. Any reworded pattern counts as weaker."""
     found = []
     if not (new.applies_to() or (not old.applies_to() and set(old.agents) <= set(new.agents))):
         found.append(f"it is only for {', '.join(new.agents)}")

@@ -1,6 +1,6 @@
-"""Builds the cache behind the rulebook, reading only the files that have changed.
+"""Compiles rule files into the cache that `Rulebook` reads, parsing only the files that have changed.
 
-A file with a merge conflict or a typo keeps the version that the previous cache held.
+For a file with a merge conflict or a typo, the last good version stays in force.
 """
 
 from __future__ import annotations
@@ -56,9 +56,9 @@ class _ReadRuleFile(NamedTuple):
 def build(
     workspace: Workspace, listing: Listing, stamp: str, previous: sqlite3.Connection | None, reuse: bool, seconds: float
 ) -> tuple[sqlite3.Connection, dict[str, Any]]:
-    """Compiles the rules into an in-memory cache, and returns it with its head. Indexing stops after `seconds`.
+    """Compiles the rules into an in-memory database, and returns it with its header. Indexing stops after `seconds`.
 
-    With `reuse`, `previous` is whole and the files that have not changed are taken from it, if the same code built it.
+    With `reuse`, unchanged files are copied from the `previous` cache, provided that the same code built it.
     """
     deadline = time.monotonic() + seconds
     db = sqlite3.connect(":memory:")
@@ -248,7 +248,7 @@ def _insert_postings(db: sqlite3.Connection, kind: str, slug: str, weights: dict
 def _read_settings(
     workspace: Workspace, previous: sqlite3.Connection | None, db: sqlite3.Connection, is_held: bool
 ) -> dict[str, Any]:
-    """Returns the settings and their problems for the head, and stores the text that they come from."""
+    """Reads the config file for the cache's header, and returns its settings and problems. Its text is cached too."""
     good, path = _last_good_settings(previous), configfile.path(workspace)
     name, store_text = workspace.relative(path), "REPLACE INTO settings VALUES (?, ?, ?)"
     try:
@@ -304,7 +304,7 @@ def _last_good_text(previous: sqlite3.Connection | None, path: str) -> str:
 
 
 def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connection) -> dict[str, tuple[str, int]]:
-    """Returns the earlier text, and its time, of each file whose rule is gone, may stop less, or is reworded."""
+    """Compares two caches, and returns the old text and time of each rule that was removed, weakened or reworded."""
     found, sql = {}, "SELECT path, crc, changed FROM files WHERE active"
     now = {path: crc for path, crc, _ in current.execute(sql)}
     with suppress(*_UNREADABLE):
@@ -318,7 +318,7 @@ def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connec
 
 
 def _normalised_wording(rule: Rule) -> str:
-    """Returns a rule's text as the agent is told it, ignoring differences of formatting."""
+    """Returns a rule's wording without spaces or punctuation, so that reformatting does not count as a change."""
     return "".join(filter(str.isalnum, f"{rule.title} {rule.body} {rule.load}"))
 
 

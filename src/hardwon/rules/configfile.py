@@ -31,7 +31,7 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
 
 
 def read_text(workspace: Workspace) -> str:
-    """Returns the text in force, which is the approved one if an agent's command has weakened the file."""
+    """Returns the config file's text, or its last approved text if an agent's command has weakened it."""
     if text := approved.pinned_versions(workspace).get(path(workspace)):
         return text
     if not os.path.isfile(path(workspace)):

@@ -84,9 +84,7 @@ def _banning_entries(rule: Rule) -> list[Entry]:
 
 
 def _ban_keys(rule: Rule) -> set[tuple[str, str]]:
-    """Returns the index keys of a rule's bans: a program with its first plain word, if any, or ""
-    with a kind of entry.
-    """
+    """Returns the keys under which a rule's bans are indexed: (program, subcommand), or ("", kind of entry)."""
     keys: set[tuple[str, str]] = set()
     for entry in _banning_entries(rule):
         keys |= {("", kind) for kind in entry.kinds if kind != "command"}
@@ -119,9 +117,9 @@ def _rule_words(rule: Rule) -> set[str]:
 
 
 def _content_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
-    """Yields an entry's `content` and `lacks` patterns, to find contradictions.
+    """Yields each entry's single `content` or `lacks` pattern, for finding contradictions.
 
-    Two entries that are the same but for one pattern as `content` and as `lacks` let no text pass.
+    Two entries contradict each other if one bans a pattern and the other, otherwise identical, requires it.
     """
     for entry in rule.entries if rule.enforce != "remind" else ():
         names = entry.fields.keys() & {"content", "lacks"}
@@ -130,7 +128,7 @@ def _content_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
 
 
 def _flags_that_exempt(entry: Entry) -> str:
-    """Returns the flags with which the entry lets its command run."""
+    """Returns the flags in an entry's `unless`, which exempt its banned command."""
     words = (example_from_pattern(one).split() for one in entry.values("unless") if not one.startswith("* "))
     return " ".join(word for word in next(words, []) if word.startswith("-"))
 
@@ -149,7 +147,7 @@ def _entry_stops(entry: Entry, kind: str, value: str) -> bool:
 
 
 def cover_different_folders(a: Rule, b: Rule, *fields: str) -> bool:
-    """Returns whether two rules apply to different folders, by these fields or else by their scopes."""
+    """Returns whether two rules apply to separate folders, judged by the given fields or else by their scopes."""
     ours, theirs = _rule_folders(a, fields), _rule_folders(b, fields)
     return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
 
@@ -167,6 +165,6 @@ def _rule_folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
 
 
 def _folder_of_glob(glob: str) -> str:
-    """Returns the folder that a glob is limited to. A glob with no slash but at its end matches at any depth."""
+    """Returns the folder that a glob is limited to, or empty if it can match anywhere."""
     start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
     return start[1] if start and "/" in glob.rstrip("/") else ""

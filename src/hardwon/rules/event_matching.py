@@ -47,7 +47,7 @@ _RUN = re.compile(r"(?i)\b(?:ran|run|running|use|used|using) $")
 
 @dataclass(frozen=True)
 class Subject:
-    """A rule or lesson to match events against. Its title must match; `detail` and category only add to the score."""
+    """A rule or lesson to match events against. The title must match; `detail` and `category` only raise the score."""
 
     title: str
     detail: str = ""
@@ -78,7 +78,7 @@ class EventMatcher:
                 rest -= shares[term]
 
     def of(self, text: str, category: str = "") -> list[str]:
-        """Returns the matching subjects, best first."""
+        """Returns the names of the rules or lessons that a text is about, the best match first."""
         said = terms_in(text)
         candidates = {name for term in self._index.keys() & said for name in self._index[term]}
         scores = [

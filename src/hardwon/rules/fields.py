@@ -1,4 +1,4 @@
-"""Checks a rule's front matter and brings it to one spelling."""
+"""Validates a rule's front matter, and converts each field to its canonical form."""
 
 import difflib
 import re
@@ -78,7 +78,7 @@ def validate_fields(fields: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def to_short_form(fields: dict[str, Any]) -> dict[str, Any]:
-    """Returns checked fields in the short form, which is easier to read, if that can say the same."""
+    """Rewrites a rule's single `match` entry as top-level fields, which are easier to read, if they can express it."""
     rule = Rule("", "", fields=fields)
     if len(rule.match) != 1:
         return fields
@@ -116,7 +116,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
 
 
 def misspelt_fields(fields: Mapping[str, Any]) -> dict[str, str]:
-    """Finds unknown fields that look like a known one which the rule lacks, each with that one."""
+    """Maps each unknown field that looks like a misspelling to the known field that was probably meant."""
     absent = [name for name in RULE_FIELDS if name not in fields]
     unknown = [key for key in fields if key not in RULE_FIELDS and "_" not in key]
     near = {key: difflib.get_close_matches(key.lower(), absent, 1, 0.75) for key in unknown}
@@ -124,7 +124,7 @@ def misspelt_fields(fields: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _misplaced_fields(rule: Rule) -> list[str]:
-    """Returns the entry fields that stand at the top level of a rule that has matchers, where they have no effect."""
+    """Finds fields that belong inside a `match` entry but were written at the top level, where they have no effect."""
     given = {key: value for key, value in rule.fields.items() if key not in RULE_FIELDS and rule.entries}
     telling = (*TEXT_TESTS - {"code"}, "unless_asked", *(["folder"] if rule.command else []))
     kinds = [key for key in given if key.lower() == "when" and set(re.findall(r"\w+", str(given[key]))) <= set(WHENS)]
@@ -221,6 +221,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 
 def _pasted_character_problem(shape: str, value: object) -> str:
-    """Returns what is wrong with one value of a field of this shape, or empty."""
+    """Returns a warning if a value has a pasted character, such as a curly quote, that keeps it from matching."""
     faults = _FAULTS.get(shape, ()) if isinstance(value, str) and (not value.isascii() or shape == "globs") else ()
     return next((f"{value!r} {said}" for sign, said in faults if re.search(sign, str(value))), "")

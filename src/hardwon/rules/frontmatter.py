@@ -20,7 +20,7 @@ class MalformedYaml(ValueError):
 
 
 class Loader(yaml.CSafeLoader):
-    """Reads `no`, `010`, `1:30` and dates as the text that was typed, and builds nothing but JSON's types."""
+    """A YAML loader that keeps `no`, `010`, `1:30` and dates as typed text, and builds only JSON's types."""
 
     yaml_implicit_resolvers = {}  # noqa: RUF012
     yaml_constructors = {  # noqa: RUF012
@@ -47,7 +47,7 @@ class FrontMatter:
         self._read(source)
 
     def line(self, *path: int | str) -> int:
-        """Returns the line of the value that these keys and positions lead to, or of as much of the path as exists."""
+        """Returns the line number of the value at a path of keys and indexes, or of its nearest existing parent."""
         node, line = self._root, 1
         for step in path:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
@@ -112,7 +112,7 @@ class FrontMatter:
 
 
 class Document(FrontMatter):
-    """Another tool's Markdown file, with the `body` below its front matter."""
+    """Splits another tool's Markdown file into its front matter fields and its `body`."""
 
     def __init__(self, text: str) -> None:
         text = text.replace("\r\n", "\n")
@@ -161,14 +161,14 @@ _Dumper.add_representer(dict, _Dumper.represent_dict)
 
 
 def dump(value: dict[str, Any] | list[Any]) -> str:
-    """Writes YAML in block style, but for the innermost lists of plain values."""
+    """Serialises a value as block-style YAML, writing nested lists of scalars on one line."""
     if isinstance(value, list) and not any(isinstance(one, dict | list) for one in value):
         return _dump(value, False)
     return _dump(value, None)
 
 
 def dump_inline(value: Any, in_flow: bool = False) -> str:
-    """Writes YAML on one line. `in_flow` says that it will stand inside brackets, where more needs quotes."""
+    """Serialises a value as one line of YAML. Set `in_flow` if it will go inside brackets, which need more quoting."""
     if in_flow or isinstance(value, dict | list):
         return _dump([value], True).strip()[1:-1]
     return _dump([value], False).strip()[2:]

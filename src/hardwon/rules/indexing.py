@@ -81,7 +81,7 @@ def index_weights(rule: Rule) -> dict[str, float]:
 
 
 def required_terms(rule: Rule, keys: Iterable[str]) -> list[str]:
-    """Returns the terms of which a command or path must have one for this rule to be ranked."""
+    """Returns the terms of which a command or path must contain one before this rule is considered for showing."""
     found = {term for trigger in rule.triggers for term in terms(trigger)}
     for key in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
         words = [word for word in key[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
@@ -120,7 +120,7 @@ def _weighted_texts(rule: Rule) -> Iterator[tuple[str, float]]:
 
 @dataclass(frozen=True, eq=False)
 class Topic:
-    """A topic, as keys. `wider` names the topics that it is part of."""
+    """A topic from the topic table, with the search keys that indicate it. `wider` names its parent topics."""
 
     names: list[str]
     hints: list[str]
@@ -131,7 +131,7 @@ class Topic:
 def _keys_for_commands_and_paths(
     rule: Rule, places: dict[str, float], subjects: list[tuple[Topic, float]]
 ) -> dict[str, float]:
-    """Returns the keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
+    """Returns the search keys by which a command or a path triggers an advice rule. Rules with matchers get none."""
     action_keys: dict[str, float] = {}
     if not rule.is_advice:
         return action_keys
@@ -209,7 +209,7 @@ def topics_of(places: dict[str, float]) -> list[tuple[Topic, float]]:
 
 @cache
 def topic_keys() -> dict[str, bool]:
-    """Returns every word of the topic table, with whether it names a topic or only hints at one."""
+    """Maps each word in the topic table to True if it names a topic, or False if it only hints at one."""
     return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _topics_by_key().items()}
 
 
@@ -255,7 +255,7 @@ def _parse_topic(topic: str) -> Topic:
 
 
 def variants(key: str, known: Container[str]) -> list[str]:
-    """Returns keys that may mean the same as `key`. Many are not real words, and so never match."""
+    """Generates other forms of a search key, such as "login" for "log in". Forms that are not words never match."""
     if not key.isascii():
         return []
     if " " in key:

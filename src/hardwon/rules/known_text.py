@@ -21,12 +21,12 @@ class KnownText:
     """
 
     def __init__(self, texts: dict[str, str]) -> None:
-        """Indexes the instruction files. `texts` are by the files' real paths."""
+        """Indexes the instruction files. `texts` maps each file's real path to its content."""
         self._paths, self._folded = texts.keys(), "\n".join(texts.values()).casefold()
         self._vocabulary = set(_plain_words(self._folded))
 
     def may_have(self, text: str) -> bool:
-        """Cheap check: False if one of the text's plain words is missing, which spares most rules the comparison."""
+        """Cheap check: False means that the text has a word which no instruction file has, so it cannot be in them."""
         return self._vocabulary.issuperset(_plain_words(text.casefold()))
 
     def has(self, text: str) -> bool:
@@ -40,9 +40,9 @@ class KnownText:
         )
 
     def has_quote(self, path: str, quote: str) -> bool:
-        """Returns whether the agent already has a quoted line.
+        """Returns whether the loaded instruction files contain a line that a rule quotes.
 
-        A quote has lost its markup, so for a line of one of these files its words are enough.
+        Quotes are stored without markup, so if the quote comes from one of these files, having all its words is enough.
         """
         return self.may_have(quote) if os.path.realpath(path) in self._paths else self.has(quote)
 
@@ -59,7 +59,7 @@ class KnownText:
 
     @cached_property
     def _clause_starts(self) -> dict[str, list[int]]:
-        """Returns where each clause starts, by its first characters."""
+        """Indexes the offset of each clause in the text by the clause's first few characters."""
         starts: dict[str, list[int]] = {}
         at = 1
         for clause in self._clause_marked_text.split("|")[1:-1]:
@@ -74,7 +74,7 @@ def _plain_words(text: str) -> list[bytes]:
 
 
 def _mark_clauses(text: str) -> str:
-    """Returns the words, with a space between those of a clause and "|" around each clause."""
+    """Normalises a text to lower-case words, with "|" at each clause boundary."""
     import re
 
     return "|" + "".join(

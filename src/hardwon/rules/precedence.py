@@ -1,4 +1,4 @@
-"""Finds the personal rules that contradict a project's, and so are not enforced there. It runs when compiling."""
+"""Finds the personal rules that contradict a project's rules, and are therefore not enforced in that project."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ _EMPHASIS = ("always", "must")
 
 
 def find_overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
-    """Returns, for each personal rule that is overruled, the slug of a project's rule that overrules it."""
+    """Maps the slug of each overruled personal rule to the slug of the project rule that overrules it."""
     conflicts = ConflictIndex(_recommended_commands)
     for rule in project:
         conflicts.add(rule)
@@ -37,7 +37,7 @@ def _only_warns(rule: Rule) -> bool:
 
 
 def _recommended_commands(rule: Rule) -> Iterator[str]:
-    """Yields the commands that a rule says to run, and those of its `pass` examples whose program it names."""
+    """Yields the commands that a rule recommends, in its text or its `pass` examples."""
     tokens = tokenise(f"{rule.title}.\n{rule.body}")
     passing = [one for one in rule.examples.get("pass", ()) if isinstance(one, str) and one.strip()]
     banned = {name for pattern in rule.values("command") for name in pattern.split()[0].split("|")}
@@ -52,7 +52,7 @@ def _recommended_commands(rule: Rule) -> Iterator[str]:
 
 
 def _rules_with_negated_title(rule: Rule, project: list[Rule]) -> list[Rule]:
-    """Returns the rules whose title is the same but for a negation."""
+    """Returns the project rules whose title is the negation of this rule's title."""
     words, negated = _title_words(rule.title)
     rarest = max(words, key=len, default="")[:-1]  # a stem's last letter may differ from its word's
     alike = [
@@ -73,7 +73,7 @@ def _title_words(title: str) -> tuple[set[str], set[str]]:
 
 
 def _with_opposite_examples(rule: Rule, project: RuleIndex) -> list[Rule]:
-    """Returns the rules that stop an example which this one lets pass, and have a `pass` example that it stops."""
+    """Returns the project rules that stop one of this rule's `pass` examples, while this rule stops one of theirs."""
     found = []
     for example in rule.examples.get("pass", ()):
         found += [

@@ -1,7 +1,7 @@
-"""Ranks the rules that a prompt or an action concerns. Weak matches are left out.
+"""Ranks the rules that are relevant to a prompt or an action, leaving out weak matches.
 
-`rules.indexing` has weighed each rule's keys by how much they tell. What is left is to add up those that the text
-holds, and to ask for more as chance matches grow likelier: with more rules, and with a longer text.
+A rule's score is the sum of the weights, from `rules.indexing`, of its keys that occur in the text. The threshold rises
+with the number of rules and the length of the text, since both make chance matches likelier.
 """
 
 from __future__ import annotations
@@ -74,7 +74,7 @@ def _keys_of_command_or_path(text: str, kind: str) -> list[str] | None:
 
 
 def _scores_above_threshold(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
-    """Returns the scores that reach `bar` and are near the best one.
+    """Keeps the scores that reach `bar` and are close to the best score.
 
     Returns nothing unless the best passes a higher bar, which rises with the number of rules to exclude chance matches.
     """
@@ -98,7 +98,7 @@ def _score_rules(keys: list[str], postings: Postings, size: int) -> dict[str, fl
 
 
 def _rules_containing(terms: list[str], postings: Postings) -> set[str]:
-    """Returns the rules that hold all of a Chinese or Japanese text, which has no words to weigh."""
+    """Returns the rules that contain every term of a Chinese or Japanese query, where words cannot be weighted."""
     if not any(map(is_written_without_spaces, terms)):
         return set()
     return set.intersection(*({slug for slugs in postings.get(term, {}).values() for slug in slugs} for term in terms))
@@ -138,7 +138,7 @@ def command_keys(line: str) -> list[str]:
 
 
 def _without_quoted_text(line: str) -> str:
-    """Returns the line without here-documents and quoted sentences: a commit message about tests runs no test."""
+    """Strips here-documents and quoted sentences from a command line, so a commit message is not read as a command."""
     if (start := line.find("<<")) >= 0:
         line = line[:start] + line[start:].partition("\n")[0]
     for quote in "\"'":

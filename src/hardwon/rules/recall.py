@@ -33,8 +33,9 @@ _SQL = """SELECT slug, strftime('%s', max(last_at)) + 0 FROM (
 class ChosenRules:
     """The rules chosen for one reply.
 
-    `rules` are shown whole. `known` are due, but the agent has their text from an instruction file. `too_long` holds
-    the line that stands for each rule that no reply has room for. `titles` are lines, and `rest` is only counted.
+    `rules` are shown in full. `known` are relevant, but already in an instruction file that the agent has. `too_long`
+    holds a one-line pointer for each rule that can never fit. `titles` are listed by title, and `rest` counts the
+    others.
     """
 
     def __init__(self) -> None:
@@ -96,11 +97,9 @@ def choose(
     known: KnownText | None = None,
     others: Sequence[tuple[str, str, bool]] = (),
 ) -> ChosenRules:
-    """Chooses the rules to show.
+    """Chooses the rules to show within `budget` tokens: by priority, then by score weighted by confidence.
 
-    Priority comes first, then the score weighed by confidence. The text fits `budget` tokens.
-
-    What room is left goes to the titles of `others`, which are rows of `Rulebook.titles`.
+    Any remaining room goes to the titles of `others`, which are rows of `Rulebook.titles`.
     """
     briefs = book.briefs(list(scores))
     narrow = book.get_many([one[0] for one in briefs if one[-1]] + [one[0] for one in others if one[-1]])

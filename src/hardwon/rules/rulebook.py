@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 
 class Rulebook:
-    """Gives access to a workspace's rules. Its cache is only ever replaced whole, so reading takes no lock.
+    """Gives access to a workspace's rules through a compiled cache, which is replaced atomically and needs no lock.
 
-    Its head holds the settings, the problems and the words that can bring a rule up. It is copied into a small file,
-    so that a call with none of those words never loads SQLite.
-    Where it cannot be written the rules are compiled in memory: slower, but the guard stays on.
-    `seconds` limits the time spent on indexing for recall, which the next use then goes on with.
+    The cache's header holds the settings, the problems and the rules' prefilter words. It is copied into a small file,
+    so that a call with none of those words never loads SQLite. If the cache cannot be written, the rules are compiled
+    in memory: slower, but the guard stays on. `seconds` limits the time spent on indexing for recall, which the next
+    use continues.
     """
 
     def __init__(self, workspace: Workspace, seconds: float = float("inf")) -> None:
@@ -90,16 +90,17 @@ class Rulebook:
         return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
 
     def briefs(self, slugs: list[str]) -> list[Brief]:
-        """Returns enough of each rule to choose among many without loading them.
+        """Returns a summary row for each rule, enough to choose among many without loading them.
 
-        Each is slug, priority, base confidence, creation time or 0, bytes, title, and if it names agents or branches.
+        A row is slug, priority, base confidence, creation time or 0, size in bytes, title, and whether the rule is
+        limited to some agents or branches.
         """
         return self._query(
             "SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", quick_json.dumps(slugs)
         )
 
     def titles(self, since: int = 0) -> list[tuple[str, str, bool]]:
-        """Returns slug, `title_line`, and whether it names agents or branches, for each rule changed after `since`.
+        """Lists the rules changed after `since`, as (slug, title line, whether it is limited to agents or branches).
 
         Advice comes first, since nothing enforces it. Within a priority, rules with a scope come last, since they are
         shown anyway when their files come up.
@@ -112,7 +113,7 @@ class Rulebook:
         return self._query(sql.format(recent)) if self.last_change > since else []
 
     def quotes(self, slugs: list[str]) -> list[tuple[str, str, str]]:
-        """Returns the slug, source and quote of those rules that have one."""
+        """Returns (slug, source file, quoted line) for each of these rules that quotes an instruction file."""
         sql = "SELECT * FROM quotes WHERE slug IN (SELECT value FROM json_each(?))"
         return self._query(sql, quick_json.dumps(slugs))
 
@@ -123,7 +124,7 @@ class Rulebook:
         return kind in self._head["prefilters"]
 
     def may_have_advice_for(self, line: str) -> bool:
-        """Cheap check: False means that no term of the command brings advice up. It spares most calls the stemmer."""
+        """Cheap check: False means that no advice rule can be relevant to this command, so ranking can be skipped."""
         text = line.casefold().replace("c++", "cpp").replace("c#", "csharp").replace(".net", "dotnet")
         return any(map(text.__contains__, self._head["advising"])) or not text.isascii()
 
@@ -148,7 +149,7 @@ class Rulebook:
         return {row[0] for row in self._query(sql, kind, quick_json.dumps(terms))}
 
     def postings(self, terms: list[str]) -> Postings:
-        """Returns, for each term that recall knows, the slugs of its rules by weight. A common term has few weights."""
+        """Looks terms up in the search index, and returns each term's rule slugs, grouped by weight."""
         found: Postings = {}
         sql = "SELECT term, weight, group_concat(slug, ':') FROM postings "  # no slug has a colon
         sql += "WHERE kind = 'term' AND term IN (SELECT value FROM json_each(?)) GROUP BY term, weight"

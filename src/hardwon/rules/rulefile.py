@@ -56,7 +56,10 @@ class FileLayout:
         self.body = self._below[self._body_at :].strip()
 
     def text_with(self, source: str, title: str, body: str, afresh: bool = False) -> str:
-        """Returns the file with these parts. `afresh` writes a new heading in place of however the title was given."""
+        """Rebuilds the file's text with new front matter, title and body.
+
+        `afresh` writes the title as a new heading.
+        """
         above, head, rest = self._above, self._below[: self._body_at], self._below[self._body_at :]
         if body != self.body:
             gap = "\n" if above and not head else "\n\n"
@@ -158,10 +161,10 @@ class _PatternIsOnlySecret(Exception):
 
 
 def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
-    """Redacts a rule. A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place.
+    """Redacts the secrets in a rule. A secret inside a pattern is replaced by a wildcard.
 
-    A rule that moves between projects `keeps_regexes` unless they surely hold a key, since one that only looks like a
-    secret would be widened or lost.
+    `keeps_regexes` is for rules that move between projects. Their regexes stay unless they clearly hold a key, since
+    redacting one that only looks like a secret would widen or lose it.
     """
     wording = f"{rule.title}\n{rule.body}"
     title, body = redact(rule.title, beside=wording), redact(rule.body, beside=wording)

@@ -46,20 +46,20 @@ class Scopes:
         return list(self._books)
 
     def book_at(self, root: str) -> Rulebook:
-        """Returns the rulebook of a match's `root`."""
+        """Returns the open rulebook of the workspace with this root, or this workspace's own if there is none."""
         return self._books.get(root, self.book)
 
     def chain(self, workspace: Workspace | None = None) -> list[Rulebook]:
-        """Returns the rulebooks that hold in a workspace, its own first."""
+        """Returns a workspace's rulebook, followed by those of its parent workspaces."""
         workspace = workspace or self.book.workspace
         return [self.open(one) for one in (workspace, *workspace.enclosing)]
 
     def books_of(self, top: Workspace, path: str) -> list[Rulebook]:
-        """Returns the rulebooks that cover a file at or below `top`."""
+        """Returns the rulebooks that apply to a file: that of its nearest workspace below `top`, and those above it."""
         return self.chain(top.other(os.path.dirname(path)) or top)
 
     def by_workspace(self, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
-        """Groups files by the workspaces that cover them, each named from that workspace's root."""
+        """Groups changed files by the workspaces whose rules apply to them, with paths relative to each workspace."""
         found: dict[str, tuple[Rulebook, list[ChangedFile]]] = {}
         for file in files:
             for book in self.books_of(top, file.path):
@@ -106,7 +106,10 @@ class Scopes:
 
 
 def _folders_call_may_reach(call: ResolvedCall) -> list[str]:
-    """Returns where the call may reach. The line is parsed only if it changes folder more than once."""
+    """Returns the folders that a call may touch or enter.
+
+    The line is parsed only if it changes folder twice or more.
+    """
     action = call.action
     paths = [*(change.path for change in action.changes), *action.reads]
     if "/" in call.line or any(word in call.line for word in _ENTERING):

@@ -23,7 +23,7 @@ from hardwon.rules.scopes import Scopes
 
 
 class NoConversation(History):
-    """Stands in for a conversation when a person commits or CI checks, so what was run or asked is unknown."""
+    """The `History` for a commit hook or CI, where there is no conversation to say what was run or asked for."""
 
     def __init__(self, live: History, names: list[str]) -> None:
         self.live = live
@@ -46,10 +46,10 @@ class NoConversation(History):
 def judge_diff(
     scopes: Scopes, base: str = "", whole: Sequence[str] = (), also: dict[str, list[Rule]] | None = None
 ) -> Verdict:
-    """Judges the index against HEAD, or against its merge base with `base`. Paths are from the outermost workspace.
+    """Checks the staged changes against the rules, compared with HEAD or with the merge base of `base`.
 
-    Those of the `whole` files that are unchanged are judged as if they were new. `also` has more rules, by the root of
-    their workspace.
+    Paths are relative to the outermost workspace. Unchanged files listed in `whole` are judged as if they were new.
+    `also` maps a workspace's root to extra rules.
     """
     top = scopes.book.workspace.outermost
     files, verdict = _changed_files(top.root, base), Verdict([])
@@ -121,7 +121,7 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
 
 
 def _merge_in_progress(root: str) -> tuple[str, set[str]]:
-    """Returns the tree that git's own merge gives, if it can tell, and the files that the other side changed."""
+    """During a merge, returns the tree of git's automatic merge result, and the files that the other side changed."""
     if not (theirs := incoming_files(root, Checkout.find(root))):
         return "", set()
     merged = git.output(root, "merge-tree", "--write-tree", "HEAD", "MERGE_HEAD", codes=(0, 1)) or ""
@@ -129,7 +129,7 @@ def _merge_in_progress(root: str) -> tuple[str, set[str]]:
 
 
 def files_from_diff(diff: FileDiff, read: Callable[[str], str]) -> list[ChangedFile]:
-    """Returns a changed file and, if it was renamed, also its old name as deleted. `read` gives a blob's text."""
+    """Converts a git diff entry to `ChangedFile`s: one, or two for a rename. `read` loads a blob's text."""
     files = [file := ChangedFile(diff.names[-1:], lambda: (read(diff.old), read(diff.new)))]
     file.deletes, file.is_new = diff.status == "D", diff.status in "ARC"
     if diff.status == "R":

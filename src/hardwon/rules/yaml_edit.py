@@ -37,7 +37,7 @@ def update_in_place(source: str, wanted: dict[str, Any], loose: bool) -> str:
 
 
 def rewrite_with_comments(source: str, wanted: dict[str, Any]) -> str:
-    """Writes `wanted` afresh, below all the comments of `source`."""
+    """Serialises `wanted` as new YAML, keeping all the comments of `source` above it."""
     return _YamlEditor(source, False).comments(0, len(source), 0) + (dump(wanted) if wanted else "")
 
 
@@ -152,7 +152,7 @@ class _YamlEditor:
         return before + kept + self.text[end:]
 
     def _member_span(self, member: Member) -> tuple[int, int, int]:
-        """Returns where a block member's lines start and end, and the column of its key or dash."""
+        """Returns the start and end offsets of a YAML mapping entry or list item, and the column of its key or dash."""
         key, node = member
         at = _start_index(key or node)
         if key is None:

@@ -1,1 +1,1 @@
-"""Stores data in SQLite, and commits changes to files together with it."""
+"""Stores data in SQLite, and makes changes to rule files atomic with the database's transactions."""

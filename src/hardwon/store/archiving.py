@@ -90,7 +90,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
 
 
 def _record_new_version(store: Store, item: Item, archiving: bool) -> None:
-    """Records the new state, so that the move is not also reported as a hand edit."""
+    """Updates the stored version of an archived or restored rule, so that the move is not logged as a hand edit."""
     rule_versions.drop(store, item.name)
     if not archiving:
         from hardwon.rules import rulefile  # brings YAML
@@ -100,7 +100,7 @@ def _record_new_version(store: Store, item: Item, archiving: bool) -> None:
 
 
 def archive_path(folder: str, kind: str, name: str, day: str) -> str:
-    """Returns the path for an archived file. A name that is taken gets -1, -2 and so on."""
+    """Returns an unused path in the archive for a file, adding -1, -2 and so on if the name is taken."""
     stem = os.path.join(folder, ARCHIVE, day, name)
     number = 0
     while os.path.lexists(path := stem + (f"-{number}" if number else "") + lookup.SUFFIXES[kind]):

@@ -15,7 +15,7 @@ KEPT = 3
 
 
 def rotate(store: Store) -> str | None:
-    """Makes today's backup if it is missing, and returns its path. A damaged database never pushes out a sound copy."""
+    """Makes today's backup if there is none, and deletes the oldest. Raises Corrupt if the database is damaged."""
     folder = store.workspace.private_folder("backups")
     path = os.path.join(folder, f"hardwon-{clock.today()}.db")
     if os.path.exists(path):
@@ -62,7 +62,7 @@ def replace_damaged(store: Store) -> list[str]:
 
 
 def restore(workspace: Workspace) -> tuple[str | None, str]:
-    """Sets the database aside and puts the latest sound backup in its place. Returns that backup, and the place."""
+    """Replaces the database with its newest undamaged backup. Returns that backup, and where the old file was moved."""
     path = database.path(workspace)
     source = next((one for one in list_all(workspace) if _is_sound(one)), None)
     files.remove(path + ".tmp")

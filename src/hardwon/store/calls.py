@@ -1,4 +1,4 @@
-"""Stores and queries recorded tool calls, over which a rule can be replayed, and known fixes for their errors."""
+"""Stores and queries recorded tool calls, for replaying rules, and the known fixes for their errors."""
 
 import json
 import sqlite3
@@ -24,10 +24,10 @@ _LATEST = f"""WHERE id IN (SELECT * FROM (SELECT id FROM calls ORDER BY id DESC 
 
 @dataclass
 class RecordedCall:
-    """A recorded call. Its folder and paths are relative to the workspace root, and `created` lists new files.
+    """A recorded tool call. Its folder and paths are relative to the workspace root, and `created` lists new files.
 
-    `files` is what was kept of each file that it changes. With `is_resolved`, the hook looked at them before the call
-    ran; with `has_more`, there were too many to keep.
+    `files` is what was stored of each file that it changed. `is_resolved` is set if the hook read them before the call
+    ran, and `has_more` if there were too many to store.
     """
 
     id: int
@@ -98,7 +98,7 @@ def get_many(store: Store, ids: list[int]) -> list[RecordedCall]:
 def calls_before(
     store: Store, conversation: str, at: str, limit: int = 8, only_acts: bool = True
 ) -> list[RecordedCall]:
-    """Returns the calls that led up to a moment, newest first.
+    """Returns a conversation's last calls before the time `at`, newest first.
 
     With `only_acts`, those that run a command or change a file.
     """
@@ -108,7 +108,7 @@ def calls_before(
 
 
 def commands_after(store: Store, number: int) -> Iterator[RecordedCall]:
-    """Returns the commands stored after the call with this id, in order within each conversation."""
+    """Returns the shell calls that were stored after the call with this id, in order within each conversation."""
     sql = f"{_SELECT} WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
     return map(_from_row, store.db.execute(sql, (number,)))
 
@@ -158,7 +158,7 @@ def _from_row(row: sqlite3.Row) -> RecordedCall:
 
 
 def latest_time(store: Store) -> str | None:
-    """Returns the time of the last call. Once it has expired, only its day is known, and this is that day's end."""
+    """Returns the time of the last recorded call. If that call has expired, returns the end of its day."""
     expired = "SELECT max(day) || 'T23:59:59.999Z' FROM daily_types WHERE type = 'call'"
     at: str | None = store.db.execute(f"SELECT coalesce((SELECT max(at) FROM calls), ({expired}))").fetchone()[0]
     return at
@@ -197,14 +197,14 @@ def ids_in_conversations(store: Store, names: list[str]) -> set[int]:
 
 
 def count_by_day(store: Store, ids: list[int], until: str, skipped: list[str]) -> list[tuple[str, int]]:
-    """Counts, by day, those of these calls that ran by a time, outside the `skipped` conversations."""
+    """Counts the given calls by day, leaving out refused ones, those after `until`, and `skipped` conversations."""
     sql = f"""SELECT substr(at, 1, 10), count(*) FROM calls WHERE id {_LISTED} AND at <= ?
         AND status NOT IN ('denied', 'rejected') AND NOT conversation {_LISTED} GROUP BY 1"""
     return [tuple(row) for row in store.db.execute(sql, (json.dumps(ids), until, json.dumps(skipped)))]
 
 
 def count_without_objection(store: Store, ids: Iterable[int], objections: Mapping[str, str]) -> int:
-    """Returns how many of these calls ran with no objection after them. `objections` has its time by conversation."""
+    """Counts the given calls that the person did not object to. `objections` maps conversations to times."""
     sql = f"""SELECT count(*) FROM calls WHERE id {_LISTED} AND status NOT IN ('denied', 'rejected')
         AND (conversation, at) NOT IN (SELECT conversation, at FROM json_each(?) AS said
             JOIN calls ON conversation = said.key AND at <= said.value)"""
@@ -219,14 +219,14 @@ def earliest_time_by_conversation(store: Store, ids: list[int]) -> dict[str, str
 
 
 def count_conversations(store: Store, latest: int | None = None, conversations: Sequence[str] = ()) -> int:
-    """Counts the conversations that `replay` yields calls of."""
+    """Counts the conversations with recorded calls: all, or those of the `latest` calls plus `conversations`."""
     sql = f"SELECT count(DISTINCT conversation) FROM calls {_LATEST if latest else ''}"
     count: int = store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()).fetchone()[0]
     return count
 
 
 def count_of_kind(store: Store, kind: str, most: int) -> int:
-    """Counts up to `most` calls that an entry of this kind looks at."""
+    """Counts the recorded calls that a match entry of this kind applies to, stopping at `most`."""
     committing, writing = "command LIKE '%git%commit%'", "changes != '[]'"
     tests = {"command": "command != ''", "commit": committing, "message": committing, "reply": "0"}
     tests |= {"read": "command != '' OR details LIKE '%\"reads\"%'", "tool": "command = ''"}

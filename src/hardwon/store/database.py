@@ -82,7 +82,7 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Takes the write lock. Within another transaction it joins that one."""
+        """Runs a block in a write transaction, or inside the current one if there is one."""
         if self.db.in_transaction:
             yield
             return
@@ -101,7 +101,7 @@ class Store:
         self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def prepare_for_bulk_writes(self) -> None:
-        """Prepares the database for a job that writes much, and ends with `checkpoint`."""
+        """Enlarges SQLite's cache and log limit for a job that writes a lot. Call `checkpoint` when it ends."""
         self.db.execute("PRAGMA cache_size = -20000")  # KB
         self._log_bytes = 10 * _LOG_BYTES
 
@@ -179,7 +179,7 @@ def path(workspace: Workspace) -> str:
 
 
 def as_expected_error(error: BaseException) -> HardwonError | None:
-    """Turns an expected fault into a HardwonError. Returns None for a bug."""
+    """Converts an expected OS or SQLite exception to a HardwonError. Returns None for any other, which is a bug."""
     if isinstance(error, HardwonError):
         return error
     if isinstance(error, OSError):
@@ -196,7 +196,7 @@ def as_expected_error(error: BaseException) -> HardwonError | None:
 
 
 def is_unavailable(error: BaseException) -> bool:
-    """Returns whether the database is only locked or not writable, which is no reason for a reader to stop."""
+    """Returns whether an error only means that the database is locked or read-only, so that reading can go on."""
     return getattr(as_expected_error(error), "reason", "") in ("locked", "cannot_write")
 
 
@@ -233,9 +233,9 @@ def format_of(db: sqlite3.Connection) -> int:
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Brings the database to the latest format.
+    """Migrates the database to the latest format.
 
-    One transaction, so a kill leaves the old format whole, and of several first users only one migrates.
+    It uses one transaction, so a crash leaves the old format intact, and only one of several processes migrates.
     """
     with db:
         db.execute("BEGIN IMMEDIATE")

@@ -25,15 +25,15 @@ _STILL_NEEDED = """type IN ('lesson_seen', 'lesson_applied')
 
 
 def count_older(store: Store, before: str) -> Counter[str]:
-    """Counts by the name of the archive file that the events would go to."""
+    """Counts the events older than `before`, grouped by the archive file that they would be moved to."""
     sql = f"SELECT substr(at, 1, 7), count(*) FROM events WHERE at < ? AND NOT ({_STILL_NEEDED}) GROUP BY 1"
     return Counter({_archive_name(month): count for month, count in store.db.execute(sql, (before,))})
 
 
 def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counter[str]:
-    """Moves the events older than `before` to the archive.
+    """Moves the events older than `before` to the archive files, and returns the count for each file.
 
-    Events of the `held` types stay if their id is past `through`.
+    Events of the `held` types are not moved if their id is above `through`.
     """
     sql = f"""SELECT * FROM events WHERE id > ? AND +at < ?
         AND (id <= ? OR +type NOT IN (SELECT value FROM json_each(?))) AND NOT ({_STILL_NEEDED}) ORDER BY id LIMIT ?"""
@@ -96,7 +96,7 @@ def _append_and_sync(path: str, text: str) -> int:
 
 
 def _repair_archive_files(store: Store) -> dict[str, int]:
-    """Removes torn lines, and events that are still in the database, from the archive. Returns each file's size."""
+    """Cleans up archive files after a crash, dropping partial lines and duplicate events. Returns each file's size."""
     noted = marks.get(store, _MARK, {})
     paths = {name: os.path.join(folder(store), name) for name in files.list_folder(folder(store), ".jsonl")}
     for name, path in paths.items():

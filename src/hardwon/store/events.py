@@ -21,9 +21,9 @@ _ENDS_A_SAVE = "('override', 'warning', 'violation', 'wrong')"
 
 
 def add(store: Store, event: Event, copy: str = "") -> int | None:
-    """Stores an event, and returns its id.
+    """Stores an event and returns its id, or None if it is a duplicate.
 
-    Returns None if its key, or the `copy` key of a forked transcript, is known.
+    It is a duplicate if its key, or its `copy` key from a forked transcript, was seen before.
     """
     row = {name: redact_all(getattr(event, name)) for name in _COLUMNS if name not in ("target", "conversation")}
     row |= {"target": event.target, "conversation": event.conversation}
@@ -33,7 +33,10 @@ def add(store: Store, event: Event, copy: str = "") -> int | None:
 
 
 def link(store: Store, event: Event, kind: str, target: str) -> bool:
-    """Records, once, what an event means for a rule or lesson: a violation, a precedent, a validation, a use."""
+    """Links an event to a rule or lesson, as a violation, precedent, validation or use.
+
+    Returns False if it was linked.
+    """
     linked = Event(kind, at=event.at, target=target, feature=event.feature, source="link", data={"event": event.id})
     linked.key, linked.count = f"link {event.id} {kind} {target}", event.count
     return add(store, linked) is not None
@@ -76,7 +79,7 @@ def events_after(store: Store, number: int, types: Sequence[str]) -> Iterator[Ev
 
 
 def has_newer(store: Store, number: int, kind: str) -> bool:
-    """Returns whether an event of a rare type was stored after the one with this id."""
+    """Returns whether an event of this type was stored after the given id. It is fast only for rare types."""
     sql = "SELECT 1 FROM events INDEXED BY events_by_type WHERE type = ? AND +id > ? ORDER BY at DESC LIMIT 1"
     return store.db.execute(sql, (kind, number)).fetchone() is not None
 
@@ -104,7 +107,7 @@ class TrackedEvent(NamedTuple):
 
 
 def events_in_range(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[TrackedEvent]:
-    """Returns the events in a range of ids that have one of these types, and are new enough for that type."""
+    """Returns the events in a range of ids. `since` maps each wanted type to the earliest time to include."""
     sql = f"""SELECT id, type, category, problem,
             coalesce((SELECT group_concat(value, ' ') FROM json_each(tags)), '')
                 || ' ' || substr(problem, 1, 1000) || ' ' || solution
@@ -118,7 +121,7 @@ def first_id(store: Store) -> int:
 
 
 def nearest_event_texts(store: Store, at: str, types: Sequence[str], limit: int) -> Iterator[str]:
-    """Yields the texts of the `limit` nearest events of each type, on either side of a time."""
+    """Yields the texts of the `limit` events of each type just before a time, and of those just after it."""
     for kind in types:
         for side in ("at >= ? ORDER BY at", "at < ? ORDER BY at DESC"):
             sql = f"SELECT problem || ' ' || solution FROM events WHERE type = ? AND {side} LIMIT ?"
@@ -126,12 +129,12 @@ def nearest_event_texts(store: Store, at: str, types: Sequence[str], limit: int)
 
 
 def last_event_id_before_creation(store: Store) -> dict[str, int]:
-    """Returns, for each rule and lesson, the id of the last event stored before it."""
+    """Maps each rule and lesson to the id of the last event that was stored before it was created."""
     return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
 
 
 def last_migrated_day(store: Store, target: str, kind: str) -> str:
-    """Returns the last day that a total migrated from learning-loop already counts."""
+    """Returns the last day already covered by a count imported from learning-loop, so that it is not counted twice."""
     sql = """SELECT coalesce(substr(max(at), 1, 10), '') FROM events
         WHERE target != '' AND target = ? AND type = ? AND source = 'learning-loop'"""
     day: str = store.db.execute(sql, (target, kind)).fetchone()[0]
@@ -157,7 +160,7 @@ def last_call(store: Store) -> int:
 
 
 def earliest_call(store: Store, after: int) -> str | None:
-    """Returns when the oldest of the calls stored after the one with this id was made."""
+    """Returns the earliest time among the calls that were stored after the given call id."""
     at: str | None = store.db.execute("SELECT min(at) FROM calls WHERE id > ?", (after,)).fetchone()[0]
     return at
 
@@ -199,7 +202,7 @@ def mark_wrong(store: Store, firing: Event) -> bool:
 
 
 def wrong_marks(store: Store, target: str) -> list[Event]:
-    """Returns the marks on a rule's wrong firings, the latest first. Each has its firing's id as `data["event"]`."""
+    """Returns the events that mark a rule's firings as wrong, newest first. `data["event"]` is the firing's id."""
     return latest(store, ["wrong"], target, -1)
 
 

@@ -18,7 +18,7 @@ def path(workspace: Workspace) -> str:
 
 
 def log(workspace: Workspace, where: str, error: BaseException) -> None:
-    """Logs a fault. Never raises: there is nowhere left to report that."""
+    """Appends an unexpected error to the log. It never raises, since there would be nowhere to report that."""
     import time
     import traceback
 
@@ -39,6 +39,6 @@ def read(workspace: Workspace) -> list[dict[str, str]]:
 
 
 def clear(workspace: Workspace) -> None:
-    """Moves the log aside, replacing the one that was moved aside before."""
+    """Empties the error log by renaming it to `.old`, which replaces any earlier `.old` file."""
     if os.path.exists(path(workspace)):
         os.replace(path(workspace), path(workspace) + ".old")

@@ -16,7 +16,7 @@ class Feature:
 
 
 def feature_at(store: Store, when: str, branch: str) -> str:
-    """Returns the feature that was open at a time, preferring one started on this branch, or else the branch's name."""
+    """Returns the feature that was open at a time, preferring one on this branch. With none, returns the branch."""
     sql = """SELECT slug FROM features
         WHERE started_at != '' AND started_at <= :when AND (status = 'in_progress' OR closed_at > :when)
         ORDER BY branch = :branch DESC, started_at DESC, rowid DESC LIMIT 1"""

@@ -1,7 +1,7 @@
-"""Changes workspace files and the database together, or not at all.
+"""Makes changes to workspace files atomic with a database transaction.
 
-Before each file changes, how to undo it goes into a journal. The transaction records that the journal is void; one
-that is found without that record belongs to a process that failed or died, and is played backwards.
+Before each file changes, its undo step is written to a journal. The commit marks the journal as finished. A journal
+without that mark was left by a process that failed or died, and is rolled back.
 """
 
 import json
@@ -66,7 +66,7 @@ class FileTransaction:
 
 @contextmanager
 def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction]:
-    """Opens a transaction that covers the files changed through it. It must be the outermost: pass it down.
+    """Opens a database transaction that also covers file changes. It cannot be nested, so pass it to callees.
 
     A dry run does all the work, but touches no file, announces nothing and is rolled back.
     """
@@ -121,7 +121,7 @@ def _finish_journals(store: Store) -> None:
 
 
 def _undo_journal(store: Store, journal: str) -> None:
-    """Restores the files in a journal. A file that someone has changed since is left as they made it."""
+    """Rolls back the file changes listed in a journal, skipping any file that someone has edited since."""
     for step in reversed(files.read_objects(journal)):
         # Outside git the private folder can arrive with a download, so its journals are not trusted.
         if store.workspace.checkout is None and not all(

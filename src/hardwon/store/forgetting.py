@@ -1,4 +1,4 @@
-"""Removes an event's text, or evidence, for good: from the database, its indexes and backups, and private files."""
+"""Permanently erases the text of an event or of evidence, from the database, indexes, backups and private files."""
 
 import json
 import os
@@ -97,7 +97,7 @@ def _archive_files(store: Store) -> list[Path]:
 
 
 def _event_texts(event: Event) -> list[str]:
-    """Returns each piece of text, as it is and as JSON spells it, the longest first."""
+    """Returns every text stored in an event, both plain and JSON-escaped, longest first, so that all can be erased."""
     example = event.data.get("example")
     pieces = [event.problem, event.solution, event.data.get("statement"), event.data.get("command")]
     pieces += _leaf_values(example)
@@ -190,7 +190,7 @@ def _find_in_archive(path: Path, number: int) -> Event | None:
 
 
 def _scrub_archive(path: Path, number: int) -> None:
-    """Blanks an event's text in an archive file, keeping the file's size, by which compaction recognises it."""
+    """Blanks an event's text in an archive file. The file's size is kept, since compaction uses it to detect damage."""
     with path.open("rb+") as file:
         while line := file.readline():
             if _is_event(line, number):

@@ -1,4 +1,4 @@
-"""Stores the append-only history of rules, lessons, brains and features, and the notices that tell the person of it."""
+"""Stores the append-only history of rules, lessons, brains and features, and the notices shown to the person."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from hardwon.store.database import Store
 
 
 def open_entry(store: Store, target: str, event_type: str, reason: str = "", feature: str = "", **data: Any) -> int:
-    """Closes the target's open entry and opens the next. Returns the new entry's id."""
+    """Adds a new history entry for a target, closing its current one. Returns the new entry's id."""
     close(store, target, "superseded")
     return add(store, target, event_type, reason, feature, data)
 

@@ -46,7 +46,7 @@ def store_entry(store: Store, entry: dict[str, Any]) -> bool:
 
 
 def committed_files(store: Store, folder: str, names: list[str]) -> set[str]:
-    """Returns the files of a spool folder that are already in the database. Call it under the write lock."""
+    """Returns the names of the spool files whose entries are already in the database. Needs the write lock."""
     done = {
         row[0]
         for row in store.db.execute(

@@ -1,4 +1,4 @@
-"""Stores and queries pending items: text that states a rule which nobody has drafted yet."""
+"""Stores and queries the inbox's items: evidence that may deserve a rule, but has no draft yet."""
 
 import json
 import sqlite3
@@ -93,7 +93,7 @@ class Item:
 
     @property
     def quotes(self) -> list[dict[str, Any]]:
-        """Returns the item as a proposal's evidence."""
+        """Returns the item's evidence in the form that a proposal stores."""
         return self.evidence or [{"text": self.text, "source": self.source}]
 
 
@@ -145,12 +145,12 @@ def pending_item(store: Store, name: str | int) -> Item:
 
 
 def list_pending(store: Store) -> list[Item]:
-    """Returns wrong stops, then what came up in most conversations, then the lines of files in reading order."""
+    """Lists the pending items: complaints first, then by number of conversations, then file lines in reading order."""
     return [_from_row(row) for row in store.db.execute(f"SELECT * {_PENDING} {_RANKED}")]
 
 
 def unannounced_repeats(store: Store) -> list[Item]:
-    """Returns the repeats of which the person has not heard, the commonest first."""
+    """Returns the repeated requests and failures that the person has not been told about, the commonest first."""
     sql = f"SELECT * FROM items WHERE NOT told AND kind IN {REPEATED} AND status != 'dismissed' {_RANKED}"
     return [_from_row(row) for row in store.db.execute(sql)]
 
@@ -178,7 +178,7 @@ def mark_drafted(store: Store, item: Item) -> None:
 
 
 def close_quoted_item(store: Store, quote: str) -> None:
-    """Settles the instruction that a rule now quotes."""
+    """Closes the pending item for an instruction line, now that a rule quotes that line."""
     sql = "UPDATE items SET status = 'settled' WHERE kind = 'instruction' AND status = 'pending' AND text = ?"
     store.db.execute(sql, (quote,))
 
@@ -207,7 +207,7 @@ def decided_items(store: Store) -> list[Item]:
 
 
 def link(store: Store, item: Item, proposal: int) -> None:
-    """Notes the proposal that the person made of an item."""
+    """Records which proposal was made from an item."""
     store.db.execute("UPDATE items SET proposal = ? WHERE id = ?", (proposal, item.id))
 
 
@@ -246,7 +246,7 @@ def clip_text(text: str) -> str:
 
 
 def merge_evidence(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Merges two lists of evidence without duplicates. If there is too much, the first piece and the latest stay."""
+    """Merges two lists of evidence without duplicates. Over the limit, it keeps the first piece and the newest ones."""
     pieces = list({_evidence_key(piece): piece for piece in (*old, *new)}.values())
     return [*pieces[:1], *pieces[1:][1 - MAX_EVIDENCE :]]
 

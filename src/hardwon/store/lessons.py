@@ -93,7 +93,7 @@ def _from_row(row: sqlite3.Row) -> Lesson:
 
 
 def ready_to_promote(store: Store, threshold: int, feature: str = "") -> list[str]:
-    """Returns the ids of the active lessons that were seen, or applied, often enough; the most often first.
+    """Returns the ids of the active lessons that were seen or applied at least `threshold` times, the most first.
 
     With a feature, those that belong only to other features are left out.
     """
@@ -106,7 +106,7 @@ def ready_to_promote(store: Store, threshold: int, feature: str = "") -> list[st
 
 
 def latest_lessons(store: Store, limit: int, feature: str = "") -> list[str]:
-    """Returns the ids of the newest lessons in use; with a feature, of those that were added, seen or applied in it."""
+    """Returns the ids of the newest active or promoted lessons, optionally only those used in one feature."""
     sql = f"""SELECT id FROM lessons WHERE status IN ('active', 'promoted') AND (:feature = '' OR {_TOUCHED})
         ORDER BY number DESC LIMIT :limit"""
     return [row[0] for row in store.db.execute(sql, {"feature": feature, "limit": limit})]

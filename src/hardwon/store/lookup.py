@@ -87,7 +87,7 @@ def list_archived(store: Store, kind: str) -> list[Item]:
 
 
 def _name_before_archiving(store: Store, kind: str, name: str, path: str) -> str:
-    """Returns the name before archiving. Only the history tells a number added by the archive from one in the name."""
+    """Returns an archived item's original name, using the history to tell whether archiving added its `-N` suffix."""
     stem = re.sub(r"-\d+$", "", name)
     moves = (
         [entry["data"].get("dest_path") for entry in history.entries(store, f"{kind}:{stem}")] if stem != name else []

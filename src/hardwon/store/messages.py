@@ -1,4 +1,4 @@
-"""Stores where a person's messages are, never their text, and which ones were forgotten and must not be read again."""
+"""Stores the location, but never the text, of each message that a person typed, and which ones were forgotten."""
 
 import json
 import sqlite3
@@ -26,9 +26,9 @@ _SAME_TIME = 2  # seconds between the hook's time for a message and the transcri
 
 @dataclass(slots=True)
 class Location:
-    """Where a typed message is in its transcript.
+    """The position of a person's message in its transcript.
 
-    `steps` is JSON, or None until it was worked out.
+    `steps` is JSON for what the agent did next, or None until that has been computed.
     """
 
     id: int
@@ -43,7 +43,7 @@ class Location:
 
 
 def add(store: Store, message: dict[str, Any]) -> bool:
-    """Stores a message's location, and returns whether it is new. One from a transcript completes the hook's row."""
+    """Stores a message's location, and returns whether it is new. A row that the hook stored is updated instead."""
     row = {"place": None} | message | {"key": events.digest(message["key"]) if "key" in message else None}
     if row["key"] and (store.db.execute(_MOVE, row).rowcount or store.db.execute(_LOCATE, row).rowcount):
         return False
@@ -68,13 +68,13 @@ def count(store: Store) -> int:
 
 
 def turn_starts(store: Store, conversation: str) -> list[tuple[str, int, int]]:
-    """Returns each message's time, the id of the last call before it, and its own id, in order."""
+    """Returns where each turn of a conversation starts, as (time, id of the previous call, message id)."""
     sql = "SELECT at, last_call, id FROM messages WHERE conversation = ? ORDER BY at, id"
     return [tuple(row) for row in store.db.execute(sql, (conversation,))]
 
 
 def turns_version(store: Store) -> int:
-    """Returns a number that rises whenever stored calls are split into turns differently."""
+    """Returns a counter that increases when stored calls are regrouped into turns, which invalidates cached replays."""
     return int(marks.get(store, "turns version", 0))
 
 
@@ -83,7 +83,7 @@ def bump_turns_version(store: Store) -> None:
 
 
 def unread_conversations(store: Store) -> list[tuple[str, str, str]]:
-    """Returns the client, conversation and transcript of the messages that only the hook has seen."""
+    """Returns (client, conversation, transcript) for messages that the hook saw, but not yet found in a transcript."""
     sql = "SELECT DISTINCT client, conversation, transcript FROM messages WHERE place IS NULL"
     return [tuple(row) for row in store.db.execute(sql)]
 
@@ -112,7 +112,7 @@ def add_forgotten(db: sqlite3.Connection, text: str) -> None:
 
 
 def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | None:
-    """Returns a test of whether a quoted message was forgotten, or None if none ever was."""
+    """Returns a function that tests whether a message was erased by `forget`, or None if none ever was."""
     digests = {row[0] for row in store.db.execute("SELECT digest FROM forgotten")}
     earlier = _times_of_unhashed_forgotten_messages(store)
 

@@ -1,6 +1,6 @@
-"""Counts what became of rules, lessons and proposals, from the roll-ups that outlive compaction.
+"""Queries usage counts for rules, lessons and proposals, from the daily totals that survive compaction.
 
-Days are in UTC, and both ends of a span count.
+Days are in UTC, and date ranges include both ends.
 """
 
 import json
@@ -29,9 +29,9 @@ SHARED = ("rule_loaded", "stopped", "save", "warning", "violation", "override", 
 
 @dataclass
 class Outcome:
-    """What has happened with one rule or lesson.
+    """The usage of one rule or lesson: a count and a latest time for each type of event.
 
-    Counts and latest times by type of event. `team` says that other machines' are among them.
+    `team` is set if the counts include other machines'.
     """
 
     counts: dict[str, int] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Outcome:
 
 
 def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
-    """Returns the outcomes by target, such as "rule:no-npm"; with `target`, of that one only."""
+    """Returns the usage of every rule and lesson, or only of `target`, keyed by ids such as "rule:no-npm"."""
     where = "target = :target" if target else "target != ''"
     sql = f"""SELECT target, type, count, tokens, last_at, 0 FROM totals WHERE {where}
         UNION ALL SELECT target, type, count, 0, last_at, 1 FROM team_totals WHERE {where}"""
@@ -104,7 +104,7 @@ def rule_confidence(store: Store, rule: Rule, outcome: Outcome) -> float:
 
 
 def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple[str, str, int, int]]:
-    """Returns day, type, count and tokens; with `target`, that one's only."""
+    """Returns rows of (day, event type, count, tokens) between two days, overall or for one `target`."""
     if target:
         sql = "SELECT day, type, count, tokens FROM daily_targets WHERE target = ? AND day BETWEEN ? AND ?"
         return store.db.execute(sql, (target, first, last)).fetchall()
@@ -113,7 +113,7 @@ def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple
 
 
 def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, int]]:
-    """Returns day, sentiment and count of what people said about the agent's work."""
+    """Returns rows of (day, sentiment, count) for the positive and negative feedback between two days."""
     sql = """SELECT day, sentiment, sum(count) FROM daily_types
         WHERE day BETWEEN ? AND ? AND sentiment IN ('positive', 'negative') AND type IN ('feedback', 'correction')
         GROUP BY day, sentiment"""
@@ -128,14 +128,14 @@ def by_category(store: Store, first: str, last: str, types: Sequence[str]) -> di
 
 
 def by_tag(store: Store, first: str, last: str, least: int, limit: int) -> list[tuple[str, int, int]]:
-    """Returns tag, count and how many of those were mistakes, the commonest first."""
+    """Returns rows of (tag, event count, mistake count) between two days, the commonest tag first."""
     sql = """SELECT tag, sum(count), sum(count * (type IN ('mistake', 'correction', 'debug_session'))) FROM daily_tags
         WHERE day BETWEEN ? AND ? GROUP BY tag HAVING sum(count) >= ? ORDER BY 2 DESC, 1 LIMIT ?"""
     return store.db.execute(sql, (first, last, least, limit)).fetchall()
 
 
 def daily_counts(store: Store, target: str, types: Sequence[str], first: str, last: str) -> list[tuple[str, int]]:
-    """Returns day and count, for each of these types."""
+    """Returns rows of (day, count) for one rule's or lesson's events of the given types."""
     sql = f"SELECT day, count FROM daily_targets WHERE target = ? AND {_AMONG} AND day BETWEEN ? AND ?"
     return store.db.execute(sql, (target, json.dumps(types), first, last)).fetchall()
 
@@ -147,12 +147,12 @@ def first_day(store: Store, target: str, kind: str) -> str | None:
 
 
 def totals(store: Store) -> list[tuple[str, int, int]]:
-    """Returns type, count and tokens, over all of this machine's history."""
+    """Returns rows of (event type, count, tokens) over this machine's whole history."""
     return store.db.execute("SELECT type, sum(count), sum(tokens) FROM totals GROUP BY type").fetchall()
 
 
 def used_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
-    """Returns each target that was used in any of these features, with the time of its first use there."""
+    """Maps each rule or lesson that was used in any of these features to the time of its first use there."""
     sql = """SELECT target, min(first_at) FROM feature_uses
         WHERE feature IN (SELECT value FROM json_each(?)) GROUP BY target"""
     return {row[0]: row[1] for row in store.db.execute(sql, (json.dumps(slugs),))}
@@ -180,7 +180,7 @@ def lessons_by_status(store: Store) -> dict[str, int]:
 
 
 def lessons_proposed(store: Store) -> dict[str, str]:
-    """Returns, by the lesson's target, what became of the latest proposal to make it a rule."""
+    """Maps each lesson's id to the status of the latest proposal to make it a rule."""
     sql = "SELECT target, status FROM proposals WHERE target LIKE 'lesson:%' ORDER BY id"
     return dict(store.db.execute(sql).fetchall())
 

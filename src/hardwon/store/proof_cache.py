@@ -51,6 +51,6 @@ def _open_cache(store: Store) -> Iterator[sqlite3.Connection]:
 
 
 def cache_key(store: Store, kind: str, matching: object) -> str:
-    """Returns a cache key that is equal for rules that match the same, whatever their words and examples."""
+    """Returns a cache key that depends on a rule's matchers, but not on its wording or examples."""
     parts = [kind, __version__, _code(), store.workspace.root, store.config.wrappers, matching]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -19,7 +19,7 @@ _DECIDED = """SELECT (SELECT max(id) FROM proposals), count(*) FROM items
 
 
 def reserve_id(store: Store, number: int) -> None:
-    """Keeps later proposals from getting this id. One far above the latest id is ignored."""
+    """Makes sure that new proposals get ids above `number`. A number far beyond the latest id is ignored."""
     with store.transaction():
         last = store.db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'proposals'").fetchone()[0] or 0
         if last < number <= last + _REACHABLE:
@@ -42,16 +42,16 @@ class Amendment:
 
     @classmethod
     def adding(cls, new: Rule) -> Self:
-        """Builds an amendment that only adds. Format 1 stored whole rules, which do not show what was to be removed."""
+        """Builds an amendment that only adds fields, for format 1 proposals, which stored no old values."""
         return cls({}, {name: value for name, value in _rule_parts(new).items() if name != _TITLE})
 
     def __bool__(self) -> bool:
         return bool(self.after)
 
     def applied_to(self, rule: Rule) -> Rule:
-        """Applies the amendment to a rule.
+        """Applies the amendment to a rule as a three-way merge.
 
-        A three-way merge: what was edited since stays, unless it is a single value that this changes too.
+        Edits made since the proposal are kept, unless both change the same single value.
         """
         parts = dict(_merge_lists(self.before, self.after, _rule_parts(rule)))
         return Rule(rule.slug, parts.pop(_TITLE), "\n\n".join(parts.pop(_BODY, None) or []), parts)
@@ -167,19 +167,19 @@ def _merge_lists(before: Any, after: Any, now: Any) -> Any:
 
 
 def repeats_cache_key(store: Store) -> list[list[object]]:
-    """Returns a value that changes when messages are read or decisions made, so that repeats are looked for again."""
+    """Returns a key that changes when messages are read or proposals decided, to trigger a new search for repeats."""
     return [list(store.db.execute(sql).fetchone()) for sql in (_READ, _DECIDED)]
 
 
 def has_enough_conversations(store: Store) -> bool:
-    """Returns whether three conversations have a message or a failure."""
+    """Returns whether at least three conversations have a message or a failure, the minimum for finding a repeat."""
     sql = """SELECT count(*) FROM (SELECT conversation FROM messages
         UNION SELECT conversation FROM calls WHERE error != '' LIMIT 3)"""
     return bool(store.db.execute(sql).fetchone()[0] == 3)
 
 
 def add_repeats(store: Store, found: Iterable[tuple[int, str, str]]) -> None:
-    """Stores repeats, each as its proposal's id, its conversation and its time."""
+    """Stores occurrences of repeated requests, each given as (proposal id, conversation, time)."""
     store.db.executemany("INSERT OR IGNORE INTO repeats VALUES (?, ?, ?)", found)
     store.db.execute("DELETE FROM repeats WHERE proposal NOT IN (SELECT id FROM proposals)")
 
@@ -190,7 +190,7 @@ def repeats_of(store: Store, ids: list[int]) -> list[tuple[str, str]]:
 
 
 def repeat_conversations(store: Store, by_calls: bool = False) -> dict[str, tuple[str, str]]:
-    """Returns the first and last time of each conversation whose messages were read, or that has calls."""
+    """Maps each conversation to its first and last time, taken from its messages or, with `by_calls`, its calls."""
     rows = "calls" if by_calls else "messages WHERE place >= 0"
     sql = f"SELECT conversation, min(at), max(at) FROM {rows} GROUP BY conversation"
     return {name: (first, last) for name, first, last in store.db.execute(sql)}

@@ -1,4 +1,4 @@
-"""Writes proposals. Only the inbox may, so that none escapes the proof."""
+"""Writes proposals to the database. Only the inbox may import this, so that every proposal is proven first."""
 
 import json
 from dataclasses import fields
@@ -16,9 +16,9 @@ _PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" 
 
 
 def put(store: Store, proposal: Proposal) -> None:
-    """Stores a proposal, and for an amendment also how it differs from the rule in force.
+    """Stores a proposal. For an amendment, it also stores the difference from the rule in force.
 
-    A waiting proposal whose text changes gets a new id, so that a yes to the old text cannot put the new one in force.
+    A pending proposal whose text changes gets a new id, so that approving the old text cannot put the new one in force.
     """
     rule = without_secrets(proposal.rule)
     stored = get(store, proposal.id) if proposal.id else None
@@ -47,7 +47,7 @@ def put(store: Store, proposal: Proposal) -> None:
 
 
 def replace(store: Store, old: list[Proposal], new: Proposal) -> None:
-    """Replaces a proposal with one that has an id of its own."""
+    """Deletes the old proposals and stores a new one, with a new id, relinking their items to it."""
     store.db.executemany("DELETE FROM proposals WHERE id = ?", [(one.id,) for one in old])
     new.id = 0
     put(store, new)

@@ -113,7 +113,7 @@ def create(
 
 
 def withdraw(changes: FileTransaction, slug: str, created: dict[str, Any], reason: str) -> Rule | None:
-    """Removes a rule file that is still as `create` wrote it, by that history entry. Returns its rule if so."""
+    """Deletes a rule file if it is unchanged since the history entry `created`. Returns the deleted rule, or None."""
     file = read(changes.store, slug)
     if zlib.crc32(file.text.replace("\r\n", "\n").encode()) != created["data"].get("text"):
         return None
@@ -139,7 +139,7 @@ def read(store: Store, slug: str) -> RuleFile:
 
 
 def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:
-    """Returns what `amend` would do. `change` can also be the whole new text of the file, which can fix a broken one.
+    """Computes the result of a change to a rule file, without writing it. `change` may be the file's whole new text.
 
     Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
     """
@@ -174,7 +174,7 @@ def amend(
 
 
 def rewrite(changes: FileTransaction, rule: Rule, reason: str) -> Rule:
-    """Makes the file read as `rule`, changing only what differs."""
+    """Edits a rule's file so that it matches `rule`, changing only the parts that differ."""
     file = read(changes.store, rule.slug)
     old = rulefile.parse(file.text, file.slug, file.name)[0]
     return amend(changes, rule.slug, Change.between(old, rule), reason, file.version).rule
@@ -187,7 +187,7 @@ def path_of(store: Store, slug: str) -> str:
 
 
 def render_checked(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
-    """Returns the rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
+    """Redacts, validates and renders a rule. Returns it as parsed back, with the file's text. Raises BadInput."""
     safe = without_secrets(rule, keeps_regexes)
     text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.validate_fields(safe.fields)))
     _check_size(rule.slug, text)

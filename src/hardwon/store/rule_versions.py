@@ -23,7 +23,7 @@ def drop(store: Store, slug: str) -> None:
 
 
 def catch_up(store: Store) -> None:
-    """Records what changed outside Hardwon. The first rules that are seen are a baseline, and get no entry."""
+    """Adds history entries for rule files that were changed by hand or by git. The first run only saves a baseline."""
     root = storable(store.workspace.root)
     if marks.get(store, f"rules seen {root}") == store.rulebook.stamp:
         return
@@ -66,9 +66,9 @@ def take_unreported_changes(store: Store) -> dict[str, list[str]]:
 
 
 def _unreported_changes(store: Store) -> dict[str, Any] | None:
-    """Returns what changed in the rules since the person was last told, or None before the first conversation.
+    """Returns the rule changes that the person has not been told about, or None before the first conversation.
 
-    Each slug maps to the rule as the person last heard of it, and to whether git changed it.
+    Each slug maps to the rule as the person last knew it, and to whether git changed it.
     """
     pending: dict[str, Any] | None = marks.get(store, f"rule news {store.workspace.root}")
     return pending
@@ -92,7 +92,7 @@ def _record_outside_changes(store: Store, slugs: list[str]) -> None:
 
 
 def _latest_commits(store: Store) -> dict[str, str]:
-    """Returns, by slug, the latest commit of each rule file that is as git has it."""
+    """Maps each rule's slug to the last commit of its file, for files with no uncommitted changes."""
     from hardwon.base import git
 
     folder = store.workspace.folder

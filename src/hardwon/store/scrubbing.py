@@ -70,9 +70,7 @@ def purge(store: Store) -> None:
 
 
 class Redactor:
-    """Redacts stored data in two passes: the first collects secrets, and the second also hides them where nothing marks
-    them.
-    """
+    """Redacts stored data in two passes: the first collects secrets, and the second removes every copy of them."""
 
     def __init__(self) -> None:
         self.secrets: set[str] = set()
@@ -111,7 +109,7 @@ class Redactor:
         return Rule(slug, self.text(safe.title), self.text(safe.body), safe.fields | examples)
 
     def json_or_text(self, text: str, name: str = "") -> str:
-        """Redacts JSON or plain text. Text that needs no change keeps its spelling."""
+        """Redacts a stored value that may be JSON or plain text. If nothing is redacted, it is returned unchanged."""
         if text.startswith(("{", "[", '"')):
             with suppress(ValueError, RecursionError):
                 old = json.loads(text)
@@ -155,9 +153,9 @@ def find_cells_to_redact(db: sqlite3.Connection, redactor: Redactor) -> Iterator
 
 
 def rewrite_cells(db: sqlite3.Connection, redactor: Redactor) -> None:
-    """Redacts every stored text.
+    """Redacts every text in the database.
 
-    Call it in a transaction: history is append-only, and the trigger that keeps it so is lifted meanwhile.
+    Call it in a transaction, since it temporarily drops the trigger that keeps the history append-only.
     """
     [guard] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'history_is_closed_once'").fetchone()
     rows: dict[tuple[str, tuple[tuple[str, Any], ...]], dict[str, str]] = {}

@@ -1,6 +1,6 @@
-"""Searches rules, lessons and brains, by the index that formats/1/search.sql describes.
+"""Searches rules, lessons and brains with SQLite's full-text index, defined in formats/1/search.sql.
 
-No trigger sees a file change, so rule files and brains are compared with the index at each search.
+Rule and brain files can change at any time, so each search first updates the index for them.
 """
 
 import json
@@ -55,7 +55,7 @@ SURFACES = {
 
 @dataclass
 class Hit:
-    """A search result: a lesson with its `status` and `feature`, or the file at `path` and perhaps one `node` of it."""
+    """One search result: either a lesson, or the rule or brain file at `path`. For a brain, `node` is the note's id."""
 
     score: float
     title: str
@@ -83,7 +83,7 @@ def best_hits(
 
 
 def similar_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
-    """Finds likely duplicates, by id: titles with any of this one's rare words, or all of its common ones."""
+    """Finds lessons whose titles may duplicate this title, by shared rare words. Returns their titles by id."""
     words = list(dict.fromkeys(re.findall(r"[^\W_]+", _space_out_cjk(title.lower()))))
     phrases = list(map(_quote_word, [word for word in words if word not in STOP_WORDS] or words))[:40]
     count = f"SELECT count(*) FROM (SELECT 1 FROM search WHERE title MATCH ? AND rowid > 0 LIMIT {_RARE})"
@@ -168,9 +168,9 @@ def _quote_word(word: str) -> str:
 
 @contextmanager
 def updated_indexes(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
-    """Yields the indexes that hold these files as they are now, each with its paths. The database's comes first.
+    """Updates the search index for these files, and yields each index to search, with the paths that it holds.
 
-    When it cannot be written just now, the files that changed are indexed in memory.
+    If the database cannot be written now, changed files go into a second, in-memory index.
     """
     known = {row[0]: row[1] for row in store.db.execute("SELECT DISTINCT path, stamp FROM search_documents")}
     stamps = {item.path: _file_stamp(item.path) for item in items}
@@ -187,7 +187,7 @@ def updated_indexes(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[
 
 
 def _document_problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
-    """Returns why those of the files that are broken could not be indexed."""
+    """Returns the error message for each of these files that could not be indexed."""
     rows = db.execute("SELECT path, problem FROM search_documents WHERE problem != '' ORDER BY path")
     return [problem for path, problem in rows if path in paths]
 
@@ -224,7 +224,7 @@ def _add_to_index(store: Store, db: sqlite3.Connection, items: list[Item], stamp
 
 
 def _searchable_texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
-    """Returns the node's id, the title and the body of each thing in the file."""
+    """Returns the (node id, title, body) entries to index for a file: one for a rule, and one for each brain node."""
     if item.kind == "brain":
         return [(node.id, node.title, node.text) for node in brains.read(store, item.path)]
     compiled = None if item.archived else store.rulebook.get(item.name)

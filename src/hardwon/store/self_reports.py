@@ -38,7 +38,7 @@ def store_check(store: Store, name: str, action: str, slugs: list[str], at: str 
 
 
 def credit_saves_for_check(store: Store, name: str, at: str = "") -> list[str]:
-    """Returns the rules that a logged check counts as a save for. A second call returns none."""
+    """Counts a logged `check` as a save for each rule that it matched, and returns those rules. It counts only once."""
     name = name.strip().upper()
     with store.transaction():
         if (slugs := marks.get(store, f"check {name}")) is None:

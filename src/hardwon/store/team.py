@@ -40,7 +40,7 @@ _SUM_UP = f"""INSERT INTO hardwon_totals
 
 @contextmanager
 def connect(url: str) -> Iterator[Connection]:
-    """Connects to the team's database. Any trouble with the server becomes one line, with no password in it."""
+    """Connects to the team's database. A server error is raised as a one-line message without the password."""
     try:
         parts = conninfo_to_dict(url)
     except psycopg.Error:  # its message quotes the URL
@@ -68,7 +68,7 @@ def connect(url: str) -> Iterator[Connection]:
 def send(
     server: Connection, project: str, machine: str, counts: list[Count], always_from: str, restored: str = ""
 ) -> int:
-    """Sends this machine's counts, and returns how many changed. They are absolute, so sending again is safe.
+    """Uploads this machine's daily counts, and returns how many changed. Sending the same counts again is safe.
 
     Of the days before `always_from`, only those whose sums differ from the server's are sent. Up to the day on which
     the database was `restored` from a backup, the server may know more, so no count is lowered.

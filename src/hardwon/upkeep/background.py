@@ -1,4 +1,4 @@
-"""Starts `maintain`, detached: once a day, and when a long history has new messages."""
+"""Starts `hardwon maintain` in the background: once a day, and when a long history has new messages."""
 
 import os
 import subprocess

@@ -22,7 +22,7 @@ _RULES = f"{FOLDER}/rules/"
 
 
 def base_versions(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
-    """Returns the base's version of each rule that differs here, by the root of its workspace."""
+    """Returns the base branch's version of each rule that this branch has changed, grouped by workspace root."""
     root, found = workspace.outermost.root, defaultdict(list)
     for path in _changed_files(root, base):
         with suppress(BadInput):  # it is new, or was not in force
@@ -81,7 +81,7 @@ class StaleEntry:
 
 
 def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
-    """Returns the rules and the instruction lines that were sound where the branch left `base`, and are stale now."""
+    """Returns the rules and instruction lines that this branch makes stale, such as by deleting a path they name."""
     workspace, paths = book.workspace, book.files()
     root, start = workspace.root, _merge_base(workspace.root, base)
     rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
@@ -190,7 +190,7 @@ def _replaces_rule(rule: Rule | str, old: Rule) -> bool:
 
 
 def _slug_of_path(path: str) -> str:
-    """Returns a file's slug, or empty if it is no rule in force."""
+    """Returns the rule slug for a file's path, or empty if the file is not an active rule."""
     parts = path.partition(_RULES)[2].lower().split("/")
     is_rule = parts[-1].endswith(".md") and parts[-1] != "readme.md"
     return "/".join(parts)[:-3] if is_rule and not any(one == ARCHIVE or one[0] == "." for one in parts) else ""

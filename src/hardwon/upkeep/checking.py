@@ -67,9 +67,9 @@ def report_on_branch(book: Rulebook, base: str) -> BranchReport:
 
 
 def check_described_action(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
-    """Returns the rules that concern an action in words.
+    """Checks an action that is described in words, and returns the rules that concern it.
 
-    They only warn, unless the words hold a command that breaks one.
+    They only warn, unless the words contain a command that breaks one.
     """
     from hardwon.rules.event_matching import QuotedCommands
 

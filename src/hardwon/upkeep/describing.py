@@ -74,7 +74,7 @@ def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
 
 
 def _with_caveats(store: Store, rows: list[Json]) -> list[Json]:
-    """Adds why a rule in force may do less than it seems to: `cautions`, and the rule that it is `overruled_by`."""
+    """Adds to each rule's row the reasons why it may not be fully enforced: `cautions` and `overruled_by`."""
     book = store.rulebook
     for row in rows:
         row["cautions"] = [one for one in book.warnings if one.startswith(f"{row['path']}:")]
@@ -152,7 +152,7 @@ def show_item(store: Store, item: Item) -> Json:
 
 
 def _describe_firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
-    """Describes a firing. `still_fires` is for one that was marked as wrong."""
+    """Describes a firing as JSON. For one marked as wrong, `still_fires` says whether the rule would match it now."""
     found = {"id": event.id, "at": event.at, "type": event.type, "text": event.problem, "wrong": is_marked}
     if not is_marked:
         return found | {"still_fires": None}
@@ -162,9 +162,9 @@ def _describe_firing(store: Store, rule: Rule, event: Event, is_marked: bool) ->
 
 
 def full_history(store: Store, target: str = "") -> list[Json]:
-    """Returns a target's history, oldest first, with that of whatever was merged into it.
+    """Returns the history of a rule or lesson and of any that were merged into it, oldest first.
 
-    Without a target, everyone's.
+    Without a target, returns the whole history.
     """
     targets = [target] if target else []
     while True:

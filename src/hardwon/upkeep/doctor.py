@@ -278,9 +278,9 @@ def _command_for_rule(command: str, slug: str, *more: str) -> str:
 
 
 def _test_installed_hook(client: str, guard: GuardEntry, installed: str) -> str:
-    """Sends a test call through the hook, and returns why it was not denied, if so.
+    """Sends a test call that must be denied through the installed hook. Returns the problem, or empty if it works.
 
-    Only Hardwon's own entry is run, since a clone can supply one.
+    Only a hook command that Hardwon wrote is run, since a cloned repository could supply another.
     """
     program = resolve_program(guard.program)
     if not guard.command:

@@ -35,7 +35,7 @@ Json = dict[str, Any]
 class Job:
     """A maintenance job.
 
-    It is due unless it last ran in the same `period` as now; with no period, always. `run` says what it did.
+    It runs once in each `period`, such as a day, or every time if it has none. `run` returns a summary of what it did.
     """
 
     name: str
@@ -112,7 +112,7 @@ def _find_repeats(store: Store) -> str:
 
 
 def _replay_proposals(store: Store) -> str:
-    """Replays the waiting proposals over the calls that were too many to wait for."""
+    """Replays pending proposals over a long call history in the background, so that `review` need not wait for it."""
     from hardwon.inbox import reviewing
 
     is_long = calls.count(store) > LATEST_CALLS

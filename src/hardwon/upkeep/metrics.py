@@ -51,9 +51,9 @@ def metrics(store: Store, weeks: int = 12) -> Json:
 
 
 def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
-    """Returns a row for each ISO week up to now, oldest first.
+    """Returns a row of event counts for each recent ISO week, oldest first.
 
-    With `target`, such as "rule:no-npm", that one's counts.
+    With `target`, such as "rule:no-npm", it counts only that rule's events.
     """
     mondays = _mondays(weeks)
     first, last = mondays[0], _sunday(mondays[-1])
@@ -78,7 +78,7 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
 
 
 def by_rule(store: Store, weeks: int = 12) -> list[Json]:
-    """Returns each rule in force, those whose mistake was made or stopped most often first."""
+    """Returns a row of metrics for each rule in force, sorted by how often its mistake was made or stopped."""
     mondays, found = _mondays(weeks), outcomes.list_all(store)
     rows = [_rule_row(store, rule, found[f"rule:{rule.slug}"], mondays) for rule in store.rulebook.all()]
     last_call = calls.latest_time(store)
@@ -151,9 +151,10 @@ def _sunday(monday: str) -> str:
 
 
 def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
-    """Returns a row for each rule that came from conversations, the one that came up in most first.
+    """Reports, for each rule drafted from conversations, how often its subject came up before and since.
 
-    `before` and `since` each have `asked`, `conversations`, and a `chart` with a 1 or a 0 for each of the latest.
+    `before` and `since` each have `asked`, `conversations`, and a `chart` with a 1 or a 0 for each recent conversation.
+    The most repeated rule comes first.
     """
     sources: defaultdict[str, list[Proposal]] = defaultdict(list)
     for proposal in proposals.list_all(store, "accepted"):
@@ -221,7 +222,10 @@ def is_exempt(store: Store) -> bool:
 
 
 def unused_feature_limit(store: Store) -> int:
-    """Returns how many closed features a rule may go unused for. A slow project gets more."""
+    """Returns the number of closed features after which an unused rule counts as stale.
+
+    It is higher if features are long.
+    """
     times = [clock.to_seconds(feature.closed_at) for feature in _closed_features(store)[-PACE_SAMPLE:]]
     mean_days = (times[-1] - times[0]) / (len(times) - 1) / clock.DAY if len(times) > 1 else 0
     return max(store.config.staleness_window, math.ceil(mean_days / 7))
@@ -283,10 +287,10 @@ def _closed_features(store: Store) -> list[Feature]:
 
 
 def _rules_unused_since(store: Store, since: str) -> list[Rule]:
-    """Returns the rules that nothing has used since a time.
+    """Returns the rules that have not been shown or fired since a time.
 
-    Personal rules are left out, as another project may use them. So are those that quote a line, which is shown in
-    their place. Restoring a rule resets its age.
+    Personal rules are left out, since another project may use them. So are rules that quote an instruction line, since
+    the agent reads that line instead. Restoring a rule resets its age.
     """
     found = outcomes.list_all(store)
     own = {item.name for item in lookup.list_in_force(store, "rule") if item.folder == store.workspace.rules}

@@ -62,7 +62,7 @@ def catch_up(store: Store) -> None:
 
 
 def remove_private_text(store: Store) -> None:
-    """Removes the text of ignored and outside files from the database and its backups."""
+    """Erases the stored content of git-ignored files and files outside the project, from the database and backups."""
     from hardwon.store import backups, scrubbing
 
     scrub = partial(_scrub_private_text, store.workspace.root)

@@ -29,9 +29,9 @@ _MARK = "may hold secrets"
 
 @dataclass
 class SecretLocation:
-    """A file or database that holds secrets.
+    """A file or database in which secrets were found.
 
-    `count` texts change in it. `samples` and `path` are redacted.
+    `count` is the number of texts to redact. `samples` and `path` are already redacted.
     """
 
     path: str
@@ -134,7 +134,7 @@ def _secrets_in_database(name: str, db: sqlite3.Connection, redactor: Redactor) 
 
 
 def _redact_private_file(path: Path, redactor: Redactor) -> tuple[str, int] | None:
-    """Returns the new text of a private file, and how many of its JSON documents differ."""
+    """Redacts a private file. Returns the new text and the number of changed records, or None if nothing changes."""
     text = _read_text(path)
     old = [text] if path.suffix == ".json" else text.split("\n")
     new = list(map(redactor.json_or_text, old))
@@ -143,7 +143,7 @@ def _redact_private_file(path: Path, redactor: Redactor) -> tuple[str, int] | No
 
 
 def _redacted_project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, str]]:
-    """Returns the rule files, brains and files that `sync` wrote to that change: old path, new path and text."""
+    """Returns (old path, new path, new text) for each rule file, brain or synced file that contains a secret."""
     found = [(path, *_redacted_rule(path, redactor)) for path in _rule_files(store)]
     for path in sorted(Path(store.workspace.folder, "brains").rglob("*.json")):
         if not path.is_symlink():

@@ -103,10 +103,9 @@ def mark_wrong(
     reply: str = "",
     version: str = "",
 ) -> dict[str, Any]:
-    """Marks a firing, by default the latest, as wrong: its call becomes a `pass` example and no longer counts as a
-    save.
+    """Marks a firing, by default the latest, as wrong: its call becomes a `pass` example and stops counting as a save.
 
-    `narrow` is the number of a narrowing to make in the same step. Marking again changes nothing but that.
+    `narrow` is the number of a narrowing to apply as well. If the firing is already marked, only that is done.
     """
     with file_transaction.transaction(store, dry_run) as changing:
         found = _find_firing(store, name, firing, reply)
@@ -134,7 +133,7 @@ def mark_wrong(
 
 
 def undo_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool = False) -> dict[str, Any]:
-    """Takes back a mark, by default the latest, with its example and its narrowing.
+    """Undoes `mark_wrong` for a firing, by default the latest, removing its example and its narrowing.
 
     A field that was edited again since stays as it is, and is listed in `kept`.
     """
@@ -182,7 +181,7 @@ def _examples_after_moving(rule: Rule, example: Example, side: str) -> dict[str,
 
 
 def _change_that_undoes_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
-    """Returns the change that reverses a mark, from the mark's entry in the history."""
+    """Builds the rule change that undoes marking a firing as wrong, from that mark's history entry."""
     rule, kept = found.rule, list[str]()
     for entry in reversed(history.entries(store, found.event.target)):
         data = entry["data"]

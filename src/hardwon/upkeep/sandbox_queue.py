@@ -16,7 +16,7 @@ from hardwon.store.database import Store
 
 
 def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Stores a submission or, in a sandbox, checks it and leaves it in the outbox, which `queued` then says."""
+    """Stores an agent's submission. In a sandbox it validates it and writes it to the outbox, and sets `queued`."""
     from hardwon.upkeep import submissions  # a hook with an empty outbox does not need it
 
     known, put = submissions.prepare(store, submissions.Submission(kind, given, clock.stamp(), store.workspace.branch))
@@ -29,7 +29,7 @@ def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
-    """Takes events from `record -` in a sandbox. A bad line is named, and the rest is left in the outbox."""
+    """Handles `record -` in a sandbox: writes the valid JSON lines to the outbox, and reports the invalid ones."""
     from hardwon.inbox.capture import reports
 
     good, skipped = [], []

@@ -170,7 +170,7 @@ def _clients_in_use(root: Path) -> list[str]:
 
 
 def _add_git_excludes(workspace: Workspace, paths: list[Path]) -> list[Path]:
-    """Keeps the files out of git, in this clone only. Returns those that it tracks already, which stay so."""
+    """Adds files to `.git/info/exclude`, so that git ignores them in this clone. Returns those already tracked."""
     path, lines = _read_git_excludes(workspace)
     tracked = []
     for file, line in _exclude_patterns(workspace, paths):

@@ -31,9 +31,9 @@ Link = tuple[Event, str, str]  # the event, the kind of link, and its target
 
 @dataclass
 class TrackResult:
-    """Reports what tracking found.
+    """Reports the result of linking events to rules and lessons.
 
-    `counts` and `links` are what was new. If `complete`, every event up to the id `through` has been tracked.
+    `counts` and `links` are the new links. If `complete`, every event up to the id `through` has been processed.
     """
 
     through: int
@@ -57,7 +57,7 @@ def link_new_events(store: Store) -> TrackResult:
 
 
 def catch_up(store: Store) -> bool:
-    """Tracks briefly before a report, without waiting for a lock. False if events are left for `track`."""
+    """Links new events for a short time before a report, without waiting for locks. Returns whether it finished."""
     if not store.writable:
         return False
     store.set_lock_timeout(_BRIEF_WAIT)
@@ -86,7 +86,7 @@ def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
 
 
 def _find_earlier_breaches(store: Store, tracked: TrackResult, deadline: float) -> set[str]:
-    """Finds earlier breaches of the rules that have none recorded. Returns the rules left over at the deadline."""
+    """Records the past calls that would have broken each rule. Returns the rules not finished by the deadline."""
     cursors, last = marks.get(store, _CALLS_MARK, {}), events.last_call(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
     earliest = cache(partial(events.earliest_call, store))
@@ -141,14 +141,14 @@ def _store_links(store: Store, tracked: TrackResult, links: list["Link"], target
 
 
 def _advance_bookmarks(store: Store, mark: str, names: list[str], cursor: int) -> None:
-    """Advances the bookmarks. One that is already further on, or is for another branch's rule, stays."""
+    """Saves how far tracking has got for the named rules. A position that is already further on is kept."""
     with store.transaction():
         cursors = marks.get(store, mark, {})
         marks.put(store, mark, cursors | {name: max(cursor, cursors.get(name, 0)) for name in names})
 
 
 class EventLinker:
-    """Links events to the `wanted` targets. It only reads, so it needs no lock."""
+    """Works out which of the `wanted` rules and lessons each event concerns. It only reads, so it needs no lock."""
 
     def __init__(self, store: Store, wanted: Collection[str]) -> None:
         self._store = store
@@ -206,7 +206,7 @@ class EventLinker:
                 yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
 
     def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
-        """Returns whether a correction reports a broken rule, and does not just repeat, reverse or create it."""
+        """Returns whether a correction says that the agent broke a rule, rather than restating or changing the rule."""
         if "disputes" in event.data:
             return False
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]

@@ -24,7 +24,7 @@ def unsaved_edits_key(store: Store, target: str) -> str:
 
 
 def error_message(fault: HardwonError) -> HardwonError:
-    """Says, in the form's words, why what the person asked for was not done."""
+    """Rewords an error for the edit form, to say that nothing was changed and why."""
     ways = {"conflict": "tick the box to archive the rule that this one contradicts", "unproven": "its proof fails"}
     text = f"nothing was changed: {ways.get(fault.reason, fault.message)}."
     return BadInput(fault.reason, text) if isinstance(fault, BadInput) else fault
@@ -65,7 +65,7 @@ class Editor:
         return self.values["text"] if "text" in self.shown else rule_form.change_from_form(self.stored, self.typed)
 
     def require_version(self, form: Mapping[str, str]) -> None:
-        """Checks the form's version. Raises BadInput if it was made from something other than what is stored now."""
+        """Raises BadInput if the rule or proposal has changed since the posted form was loaded."""
         if form.get("version", self.version) != self.version:
             again = "It is shown as it is now, with those of your edits that still fit: check it and try again"
             raise BadInput("changed_since", f"it has changed since the page was loaded. {again}")
@@ -103,9 +103,7 @@ class Editor:
 def _split_changes_by_conflict(
     form: Mapping[str, str], stored: Mapping[str, str]
 ) -> tuple[dict[str, str], dict[str, str]]:
-    """Returns the fields that the person changed: those that still fit the stored rule, and those that conflict with
-    it.
-    """
+    """Splits a form's edits into those that can be applied, and those that conflict with someone else's change."""
     if "shown" not in form:
         return dict(form), {}
     try:

@@ -40,7 +40,7 @@ class ProposalCard:
 
 
 def show(request: RequestContext, typed: ProposalCard | None = None, error: HardwonError | None = None) -> Response:
-    """Shows the page that has the proposal in the address, if there is one. `typed` takes the place of its card."""
+    """Renders the inbox page that contains the requested proposal. `typed` replaces its card with an edited one."""
     store, waiting = request.store, reviewing.waiting_proposals(request.store)
     listed = _listed_reviews(store, waiting, QUICK_CALLS)
     waiting = [*(one.proposal for one in listed), *waiting[MAX_LISTED:]]
@@ -74,7 +74,7 @@ def prove(request: RequestContext) -> Response:
 
 
 def prove_list(request: RequestContext) -> Response:
-    """Returns the list with the verdicts that the page did not wait for. Changes nothing."""
+    """Renders the proposal list with full verdicts, which the page fetches after loading. It changes nothing."""
     return request.page(
         "proposal_list.html", listed=_listed_reviews(request.store, reviewing.waiting_proposals(request.store), None)
     )
@@ -176,7 +176,7 @@ def _item_listing(request: RequestContext) -> dict[str, Any]:
 
 
 def change_items(request: RequestContext) -> Response:
-    """Acts on the item or the list in the address, or else on the ticked ones."""
+    """Applies the posted decision to the items named in the URL, or else to those whose boxes are ticked."""
     if (action := request.form.get("do", "dismiss")) not in _DONE:
         raise BadInput("bad_arguments", "items can be made rules, kept as advice, dismissed or put back")
     wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked, "item")

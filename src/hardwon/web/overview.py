@@ -57,7 +57,7 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
 class Bar:
     """One bar of a weekly chart.
 
-    `monday` starts its week, and `middle` is across the plot.
+    `monday` is its week's first day; `middle` and `height` are percentages of the plot.
     """
 
     monday: str
@@ -81,7 +81,7 @@ class Curve:
 
 
 def weekly_bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Bar]:
-    """Draws one count of each week, on a scale that it shares with the counts `beside` it."""
+    """Builds a bar chart of one weekly count, on the same scale as the counts named in `beside`."""
     top = max([4, *(row[one] for row in weeks for one in (name, *beside))])
     return [
         Bar(row["start"], row[name], round((n + 0.5) * 100 / len(weeks), 2), round(100 * row[name] / top, 2))
@@ -111,7 +111,7 @@ def confidence_curve(base: float, rate: float, born: str, validations: Sequence[
 
 
 def render(store: Store) -> str:
-    """Renders the one-file report. It leaves out personal rules, and only counts what may hold prompts or paths."""
+    """Renders the one-file HTML report. It omits personal rules, and gives only counts of prompts and paths."""
     rows = [row for row in describing.list_rules(store) if row["status"] == "active" and not row["personal"]]
     return rendering.render(
         "report.html",

@@ -1,4 +1,4 @@
-"""Templates, and their filters for dates and links. All output is escaped."""
+"""Renders the dashboard's templates, with filters for dates and links. All output is escaped."""
 
 import os
 import re
@@ -59,9 +59,9 @@ def rule_url(slug: str) -> str:
 
 
 def row_url(row: Mapping[str, Any]) -> str:
-    """Returns the page of a listed rule.
+    """Returns the URL of a listed rule's page.
 
-    An archived one is named by its file too, since its slug may have been used again.
+    For an archived rule it includes the file, since a newer rule may have the same slug.
     """
     return rule_url(row["rule"]) + (with_query({"file": row["path"]}) if ARCHIVE in row["path"].split("/") else "")
 

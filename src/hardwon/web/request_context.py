@@ -92,7 +92,7 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
 
 
 def expected_error(error: Exception) -> HardwonError:
-    """Converts an expected error for display, and raises any other again."""
+    """Returns an expected error as a HardwonError for display, and re-raises any other error."""
     if fault := database.as_expected_error(error):
         return fault
     raise error
@@ -114,7 +114,7 @@ def _html_response(request: Request, template: str, error: HardwonError | None, 
 class Page:
     """One page of a long list.
 
-    `name` is its parameter in the address. A number that is no page gives the nearest that is.
+    `name` is the URL parameter that holds the page number. A number out of range gives the nearest page.
     """
 
     def __init__(self, query: Mapping[str, str], total: int, size: int, name: str = "page") -> None:

@@ -1,6 +1,7 @@
-"""Converts a rule to the boxes of a form and back, and tries a call against the form's rule without running it.
+"""Converts a rule to form fields and back, and tries a call against the edited rule without running the call.
 
-The boxes come from the field table. One of the first entry has its field's name, and a later one's is like `command.1`.
+The fields come from the field table. Those of the first match entry have plain names, and later ones are like
+`command.1`.
 """
 
 import re
@@ -83,7 +84,7 @@ def input_name(name: str, entry: int | str) -> str:
 
 
 def with_form_labels(text: str) -> str:
-    """Puts labels in place of the names that fields have in a file."""
+    """Replaces the rule-file field names in a message with the labels that the form shows."""
     text = re.sub(r"`(match|pass)` (?=example)", lambda it: f"“{EXAMPLES[it[1]].label}” ", text)
     text = re.sub(r"`match` with | of `match`", "", text)
     return re.sub(r"`(\w+)(: \w+)?`", lambda it: f"“{_LABELS[it[1]]}{it[2] or ''}”" if it[1] in FIELDS else it[0], text)
@@ -146,13 +147,13 @@ def change_from_form(rule: Rule, typed: Mapping[str, str]) -> Change:
 
 
 def _entries_for_form(rule: Rule) -> list[dict[str, Any]]:
-    """Returns a rule's entries, with those that are off, and with the `branches` that limit advice."""
+    """Returns the match entries that the form shows, including ignored ones and the `branches` of an advice rule."""
     short = {name: rule.fields[name] for name in SHORT_FORM if name in rule.fields}
     return rule.match or [entry.fields for entry in rule.entries] or [short]
 
 
 def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str, Any]]:
-    """Returns the edited entries by their places in the form. One whose fields are all empty is left out."""
+    """Applies form edits to a rule's match entries, and returns them by index. An entry left empty is dropped."""
     old, filled = dict(enumerate(_entries_for_form(rule))), {}
     for at in range(max(len(old), count_entries(edits))):
         entry = dict(old.get(at, {}))
@@ -165,9 +166,9 @@ def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str,
 
 
 def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, Any]:
-    """Turns the form's entries into rule fields.
+    """Converts the form's match entries to rule fields.
 
-    A file that has `match` keeps it. Any other gets the short form, if that can say the rule.
+    A rule that uses `match` keeps it. Any other gets the short form, if that can express the entries.
     """
     cleared = dict.fromkeys([*SHORT_FORM, *(["match"] if rule.match else [])])
     if not filled or (rule.is_advice and [list(entry) for entry in filled.values()] == [["branches"]]):
@@ -264,7 +265,7 @@ def default_trial_kind(rule: Rule) -> str:
 
 
 def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> TrialResult | None:
-    """Judges the call as `check` does. Returns None while the first box of the chosen kind is empty."""
+    """Tries the form's sample call against the edited rule, as `check` would. Returns None if no call is filled in."""
     kind = typed.get("try_kind", default_trial_kind(rule))
     keys = list(TRIAL_KINDS[kind][1]) if kind in TRIAL_KINDS else [""]
     example: dict[str, Any] = {key: text for key in keys if (text := typed.get(f"try_{kind}_{key}", "")).strip()}
@@ -296,7 +297,7 @@ def _call_from_example(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
 
 
 def _parse_tool_input(text: str) -> dict[str, Any]:
-    """Reads a tool's input from a form field. Only the values are searched, so plain text will do."""
+    """Parses a tool's input from a form field as YAML, or treats it as plain text if it is not a mapping."""
     try:
         given = from_yaml(text)
     except ValueError:

@@ -143,9 +143,10 @@ def _confidence_chart(store: Store, rule: Rule, facts: Json) -> overview.Curve:
 
 @dataclass
 class FiringRow:
-    """One firing in a rule's list.
+    """One firing, as listed on a rule's page.
 
-    A reply is never stored, so narrowing for one `needs_reply`: the person types the line that should pass.
+    `needs_reply` is set if the rule fired on a reply. Replies are not stored, so to narrow the rule the person must
+    type the text that should pass.
     """
 
     event: Event

@@ -36,7 +36,7 @@ def blames_a_rule(text: str) -> bool:
 
 
 def withdraws_rule(text: str, subject: str = "") -> bool:
-    """Returns whether a message withdraws a rule: "drop that rule", or "it is fine now" about its `subject`."""
+    """Returns whether a message cancels a rule, by saying "drop that rule" or that its `subject` "is fine now"."""
     for sentence in _split_sentences(text):
         words = "-".join(token.folded.replace("'", "") for token in sentence)
         if any(phrase in words for phrase in _word_list("retracting")):

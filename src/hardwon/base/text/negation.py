@@ -1,4 +1,4 @@
-"""Finds negations by the table in data/negation.txt, and tells a claim from a denial, a doubt or a plan."""
+"""Finds negations, using data/negation.txt, to tell a claim that something was done from a denial, doubt or plan."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ _PLANNING = frozenset(("to", "please", "ll", "ill", "will", "let"))
 
 
 def listed_phrases(*kinds: str, language: str = "") -> list[str]:
-    """Returns the phrases that data/negation.txt lists under these kinds, in one language or in all."""
+    """Returns the phrases in the given sections of data/negation.txt, for one language or for all."""
     lists = [(title.split(), text) for title, text in _load_lists().items() if title]
     chosen = [text for (spoken, kind), text in lists if kind in kinds and language in ("", spoken)]
     return list(dict.fromkeys(phrase for text in chosen for phrase in word_lists.phrases(text)))
 
 
 def find_negations(words: list[str]) -> list[tuple[str, int, int]]:
-    """Returns the kind, start and end of each phrase of the table among folded words. The longest phrase wins."""
+    """Finds the negation phrases in a list of words, as (kind, start, end). Of overlapping phrases the longest wins."""
     table, found = _phrase_table(), []
     at = 0
     while at < len(words):
@@ -82,9 +82,9 @@ def _first_words_of_negations() -> frozenset[str]:
 
 
 def is_asserted(text: str, start: int) -> bool:
-    """Returns whether the words from `start` on are asserted.
+    """Returns whether the text from `start` on is stated as a fact, rather than denied or doubted.
 
-    "I cannot say that the tests pass" does not assert its end.
+    In "I cannot say that the tests pass", "the tests pass" is not.
     """
     ends = [token.text for token in tokenise(text[start : start + _REACH].partition("\n")[0]) if token.kind == "stop"]
     words: list[str] = []

@@ -1,6 +1,6 @@
-"""Tells whether a person's message asks for an act, or says yes. The words are in data/requests.txt.
+"""Decides whether a person's message asks for an action or agrees to one. The words are in data/requests.txt.
 
-Where that is unclear the answer is no, which costs the person one yes.
+An unclear message counts as no, so at worst the person is asked to confirm.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ _NOT_NOUNS = ("determiners", "objects", "leading", "vague")
 
 
 class Request:
-    """One thing that a person asks for, as the objects of its verb.
+    """One request in a person's message, described by the objects of its verb.
 
     `heads` holds the last word of each object, and `others` the words before it. `names` are objects that are a file or
     an identifier, and `places` are those after "in" or "for". A request that `is_specific` needs no object, since its
@@ -35,9 +35,10 @@ class Request:
 
 
 def requests_for(text: str, phrase: str) -> list[Request]:
-    """Finds "commit" in "commit and push it", but not in "don't commit yet", "who made this commit?" or a pasted log.
+    """Finds where a message asks for the action that `phrase` names.
 
-    A sentence that forbids it takes back those before.
+    It finds "commit" in "commit and push it", but not in "don't commit yet", "who made this commit?" or a pasted log. A
+    sentence that forbids the action cancels earlier requests for it.
     """
     wanted, found, said = [token.folded for token in tokenise(phrase)], list[Request](), list[str]()
     for sentence in sentences(extract_prose(text)):
@@ -57,7 +58,7 @@ def requests_for(text: str, phrase: str) -> list[Request]:
 
 
 def is_yes(text: str, stopped: str = "") -> bool:
-    """Returns whether a message only agrees, adding no words but those of the `stopped` call."""
+    """Returns whether a message is a plain yes: only words of agreement, and words from the call that was stopped."""
     if len(text) > 20 * _LONGEST_YES or "?" in text:
         return False
     words = [token.folded for token in tokenise(text) if token.kind == "word"]
@@ -80,7 +81,7 @@ def _split_code_token(token: Token) -> list[Token]:
 
 
 def _grammatical_role(tokens: list[Token], start: int, end: int) -> str:
-    """Returns "verb" for an order, "noun" for a thing that is asked for, and "" for a mention."""
+    """Classifies how a phrase is used: "verb" in an order, "noun" for a thing asked for, or "" if only mentioned."""
     first = next((at + 1 for at in range(start - 1, -1, -1) if tokens[at].kind in _CLAUSE_ENDS), 0)
     last = next((at for at in range(end, len(tokens)) if tokens[at].kind in _CLAUSE_ENDS), len(tokens))
     clause = [token.folded for token in tokens[first:start]]

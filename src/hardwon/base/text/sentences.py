@@ -49,7 +49,7 @@ _BLOCK_TAGS = frozenset(("summary", "analysis", "instructions", "context", "outp
 
 
 def sentences(text: str) -> list[list[Token]]:
-    """Returns each sentence's tokens, with its stop if it has one. A line's end also ends a sentence."""
+    """Splits a text into sentences, each a list of tokens with its closing punctuation. A line break also ends one."""
     found: list[list[Token]] = [[]]
     for token in tokenise(text):
         if found[-1] and found[-1][-1].kind == "dot" and token.text.istitle():
@@ -63,7 +63,10 @@ def sentences(text: str) -> list[list[Token]]:
 
 
 def sentence_texts(text: str) -> list[str]:
-    """Returns the statements of a paragraph, as written. A semicolon ends one too, but nothing inside brackets does."""
+    """Splits a paragraph into sentences, as strings.
+
+    A semicolon also ends one; punctuation inside brackets does not.
+    """
     ends, depth = [0], 0
     for token in tokenise(text):
         depth = max(0, depth + (token.kind == "open") - (token.kind == "close"))
@@ -74,7 +77,7 @@ def sentence_texts(text: str) -> list[str]:
 
 
 def is_question(sentence: list[Token]) -> bool:
-    """Returns whether it is a real question, unlike "could you commit it?" and "no yarn, ok?"."""
+    """Returns whether a sentence asks for information. Requests such as "could you commit it?" do not count."""
     words = [token.folded for token in sentence if token.kind not in ("stop", "dash")]
     text = f" {' '.join(words)} "
     requests = [text.partition(one) for one in _REQUESTS if one in text]

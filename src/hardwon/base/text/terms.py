@@ -48,9 +48,9 @@ def terms(text: str) -> list[str]:
 
 
 def split_into_word_parts(text: str) -> list[str]:
-    """Splits a text into folded runs of letters and digits, also inside identifiers.
+    """Splits a text into lower-case runs of letters and digits, also splitting snake_case and camelCase names.
 
-    Chinese and Japanese stay whole.
+    Runs of Chinese and Japanese characters are not split.
     """
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
@@ -79,7 +79,10 @@ def terms_of(parts: list[str]) -> list[str]:
 
 
 def words_of(parts: list[str]) -> list[str]:
-    """Stems every word, stop words included, and splits Chinese and Japanese into characters, to match phrases."""
+    """Stems each word for phrase matching, keeping stop words.
+
+    Chinese and Japanese are split into single characters.
+    """
     found: list[str] = []
     for part in parts:
         found += part if is_written_without_spaces(part) else [stem(part)]
@@ -119,7 +122,7 @@ def stem(word: str, only_inflections: bool = False) -> str:
 
 
 def _separate_scripts(text: str) -> str:
-    """Turns punctuation outside ASCII into spaces, and separates unspaced scripts from their neighbours."""
+    """Replaces non-ASCII punctuation with spaces, and splits Chinese, Japanese and Korean text from adjacent words."""
     from unicodedata import category
 
     table = {}
@@ -132,9 +135,10 @@ def _separate_scripts(text: str) -> str:
 
 
 def _split_camel_case(word: str) -> list[str]:
-    """Splits a word in camel case.
+    """Splits a camelCase word into lower-case parts.
 
-    parseHTTPBody is parse, http, body, and itself, as it may also be typed in lower case. URLs stays whole.
+    `parseHTTPBody` gives parse, http, body, and the whole word, which people may type in lower case. `URLs` is not
+    split.
     """
     if word.casefold() in _BRANDS or word[:-1].isupper():
         return [word.casefold()]

@@ -10,7 +10,7 @@ _SAME = {"’": "'", "‘": "'", "´": "'", "ł": "l", "Ł": "L"}
 
 
 def read(name: str) -> dict[str, str]:
-    """Returns each list's text, by its name. What stands before the first name is under ""."""
+    """Reads a word-list file, and returns the text of each `[section]` by name. Text before the first is under ""."""
     lists: dict[str, list[str]] = {"": []}
     lines = lists[""]
     with open(os.path.join(os.path.dirname(__file__), "data", f"{name}.txt"), encoding="utf-8") as file:
@@ -23,7 +23,7 @@ def read(name: str) -> dict[str, str]:
 
 
 def phrases(listing: str) -> list[str]:
-    """Returns the entries of a comma-separated list. `edit{|s|ing}` stands for three."""
+    """Splits a comma-separated list into phrases, expanding `edit{|s|ing}` to edit, edits and editing."""
     return [
         " ".join(phrase.split())
         for entry in listing.split(",")
@@ -47,7 +47,7 @@ def fold(text: str) -> str:
 
 
 def fold_without_apostrophes(text: str) -> str:
-    """Folds a text and drops apostrophes, which people leave out in a hurry."""
+    """Lower-cases a text and removes its accents and apostrophes, so that "dont" matches "don't"."""
     return fold(text).replace("'", "")
 
 

@@ -95,9 +95,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def _actual_sender(payload: Json, args: list[str]) -> str:
-    """Returns the other client that sent this payload, or empty.
+    """Returns which other client sent this payload through Claude Code's hook, or empty if Claude Code sent it.
 
-    By the payload, not the environment, which one client inherits when another starts it.
+    It looks at the payload, since one client inherits the environment of another that starts it.
     """
     if "cursor_version" in payload or "conversation_id" in payload:
         return "cursor"
@@ -183,7 +183,7 @@ def _event_name(event: HookEvent) -> str:
 
 
 def ended_tasks(message: str) -> dict[str, int]:
-    """Returns the exit code of each task that the message reports as ended."""
+    """Returns the exit code of each background task that a notification message reports as finished."""
     found = {}
     for block in message.split("<task-notification>")[1:]:
         task, status, summary = (

@@ -45,7 +45,7 @@ _DESCRIPTION = re.compile(r"""(?im)^description:[ \t]*["']?(\w.*?)["']?[ \t]*$""
 
 
 class _Row(TypedDict, total=False):
-    """The fields that are decoded. The rest, which is most of a file, is only checked for syntax."""
+    """The fields of a transcript row that Hardwon uses. Decoding only these makes large transcripts quick to read."""
 
     type: Any
     message: Any
@@ -193,7 +193,10 @@ def find_notes(roots: list[Path]) -> list[Path]:
 
 
 def feedback_note(path: Path) -> str:
-    """Returns the note's description and body, or nothing if it is of another type. Raises BadInput and OSError."""
+    """Returns the text of a Claude Code memory note of type `feedback`, or empty for other types.
+
+    Raises BadInput and OSError.
+    """
     note = _NOTE.match(files.read_text(path, MAX_NOTE_BYTES, "a note"))
     if not note or not _IS_FEEDBACK.search(note[1]):
         return ""

@@ -1,4 +1,4 @@
-"""Registers Hardwon's hooks and MCP server in Codex. The user's approval of the hooks is only read, never given."""
+"""Registers Hardwon's hooks and MCP server in Codex. It checks, but never grants, the user's approval of the hooks."""
 
 import hashlib
 import json

@@ -64,7 +64,7 @@ def _conversation_start_folder(path: Path) -> str:
 
 
 def _cwd_from_message(message: Json) -> str:
-    """Reads the folder from a message to the model, the only place where the oldest transcripts name it."""
+    """Extracts the working folder from a message to the model. The oldest transcripts record it nowhere else."""
     found = _CWD.search(content_text(message, "content"))
     return found[1] if found else ""
 

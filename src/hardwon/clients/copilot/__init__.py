@@ -115,17 +115,14 @@ def _reply_in_transcript(transcript: str) -> str | None:
 
 
 def _infer_event_name(payload: Json) -> str:
-    """Infers an event's name from the fields of a payload that does not give it.
-
-    A subagent's start is unnamed even in Claude Code's format. The guard's event is told by its fields too.
-    """
+    """Infers the event's name from a payload's fields, for the events that Copilot sends without a name."""
     if "agentName" in payload and "stopReason" not in payload:
         return "subagentStart"
     return "preToolUse" if "toolName" in payload and "toolResult" not in payload and "error" not in payload else ""
 
 
 def action(tool: str, arguments: object, cwd: str) -> ToolCall:
-    """Builds the call for a tool. It has no id, since hooks are given none."""
+    """Converts a Copilot tool's name and arguments to a `ToolCall`. It has no id, since Copilot gives hooks none."""
     given = embedded_object({"input": arguments}, "input") or (
         {} if arguments in ({}, "{}", None) else {"input": arguments}
     )

@@ -73,7 +73,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def _project_folder(roots: list[str]) -> str:
-    """Returns the first of the window's open folders that has rules."""
+    """Chooses the project among the folders open in Cursor's window: the first that has a Hardwon workspace."""
     if len(roots) < 2:
         return roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", "")
     from hardwon.base.workspace import Workspace
@@ -82,7 +82,7 @@ def _project_folder(roots: list[str]) -> str:
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
-    """Builds the call for a tool. It has no id, since transcripts have none."""
+    """Converts a Cursor tool's name and input to a `ToolCall`. It has no id, since Cursor's transcripts have none."""
     server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
     call = payload.call_with_tool_names(
         tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool)

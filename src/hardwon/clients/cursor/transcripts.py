@@ -1,4 +1,7 @@
-"""Reads Cursor's transcripts, as others describe them: messages and calls, with no times, folders or results."""
+"""Reads Cursor's transcripts, which hold messages and tool calls but no times, folders or results.
+
+The format is known only from third-party descriptions.
+"""
 
 import re
 from collections.abc import Iterator

@@ -68,7 +68,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
-    """Builds the call for a tool. It has no id, since hooks are given none."""
+    """Converts a Gemini tool's name and input to a `ToolCall`. It has no id, since Gemini gives hooks none."""
     call = payload.call_with_tool_names(tool, given, cwd, "", _SHARED.get(tool), *payload.mcp_names(tool, "mcp_", "_"))
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":

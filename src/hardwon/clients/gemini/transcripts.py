@@ -1,4 +1,7 @@
-"""Reads Gemini CLI's transcripts: a log that repeats a message as it changes or, in older versions, one object."""
+"""Reads Gemini CLI's transcripts.
+
+Newer ones are JSON Lines that repeat a message as it changes; older ones are one JSON object.
+"""
 
 import hashlib
 from collections.abc import Iterator

@@ -22,9 +22,10 @@ TO_PERSON = "systemMessage"
 def hook_command(
     program: str, *args: str, notice_key: str = "", init_command: str = "", shell: str = "sh", quick: bool = True
 ) -> str:
-    """Returns the line for "sh", "cmd" or "powershell". `program` is a path, or PROGRAM for a shared entry.
+    """Builds the shell line that starts the hook, for "sh", "cmd" or "powershell".
 
-    With `notice_key`, the line says so if the program fails. With `quick`, it first tries `_fast_launch_command`.
+    `program` is a path, or PROGRAM for a hook that a team shares. With `notice_key`, the line prints a notice if the
+    program fails. With `quick`, it first tries `_fast_launch_command`.
     """
     opening = "Hardwon:" if notice_key == TO_PERSON else f"{MARK} Tell the person:"
     cause = "it is not installed or is broken. Run: pipx install hardwon, then"
@@ -96,7 +97,7 @@ def program_of(command: str) -> str:
 
 
 def resolve_program(program: str) -> str:
-    """Returns the file that an entry would start, or nothing."""
+    """Resolves a hook's program name to its full path, or returns empty if it is not found."""
     path = os.pathsep.join([os.environ.get("PATH", ""), str(Path.home() / ".local/bin")])
     return shutil.which(os.path.expanduser(program), path=path) or ""
 

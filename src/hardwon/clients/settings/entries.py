@@ -26,9 +26,10 @@ _PROGRAM_LINE = re.compile(r'^const PROGRAM = ("(?:[^"\\\n]|\\["\\]|\\u[0-9a-f]{
 
 @dataclass(frozen=True)
 class HookEntries:
-    """Adds, finds and removes a client's command hooks.
+    """Adds, finds and removes Hardwon's command hooks in a client's settings.
 
-    `events` gives the kind of each, and begins with the start. `fields` stand beside the command, under `key`.
+    `events` maps the client's event names to Hardwon's kinds, with the session-start event first. Each hook holds its
+    command under `key`, along with `fields`.
     """
 
     client: str
@@ -46,7 +47,10 @@ class HookEntries:
     is_global: bool = False
 
     def commands(self, program: str, event: str, quick: bool = True) -> dict[str, Any]:
-        """Returns the fields that start the hook. `program` is a path, or PROGRAM for an entry that a team shares."""
+        """Returns the settings fields that hold the hook's command.
+
+        `program` is a path, or PROGRAM for a shared hook.
+        """
         args = [self.client, *([event] if self.names_event else []), *([GLOBAL] if self.is_global else [])]
         notice_key = self.notice_key if event == next(iter(self.events)) else ""
         written = partial(
@@ -62,7 +66,7 @@ class HookEntries:
         return found
 
     def _command_line(self, entry: object) -> str:
-        """Returns what an entry runs on this system."""
+        """Returns the command line that a hook entry runs on this operating system."""
         fields = entry if isinstance(entry, dict) else {}
         command = text(fields, *(self.windows[:1] if system.IS_WINDOWS else ()), self.key)
         return " ".join([command, *strings(fields, "args")])
@@ -76,7 +80,7 @@ class HookEntries:
             settings.put((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
 
     def _add_entry(self, settings: JsonSettings, event: str, program: str) -> None:
-        """Writes the entry for one event. An entry that is already there keeps its place."""
+        """Adds the hook for one event to the settings, or updates it in place if it is already there."""
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
         commands = self.commands(program, event)
         if not found:
@@ -95,7 +99,10 @@ class HookEntries:
     def install(
         self, root: Path, name: str, program: str, servers: str = "", server: list[str] | None = None
     ) -> list[Path]:
-        """Adds the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
+        """Writes the hooks, and optionally the MCP server, to their settings files.
+
+        All files are parsed before any is written, so that an error changes nothing.
+        """
         files = {file: JsonSettings(root, file) for file in ((name, servers) if server else (name,))}
         self.add(files[name], program)
         if server:
@@ -128,9 +135,9 @@ class HookEntries:
                     yield route, command
 
     def health(self, root: Path, *names: str) -> Health:
-        """Checks the first of the named files that has entries.
+        """Checks Hardwon's hooks in the first of the named settings files that has any.
 
-        Shared entries in a later file do not run beside those.
+        Shared hooks in a later file are then not run, so they are not checked.
         """
         health = Health(False)
         for name in names:
@@ -212,9 +219,9 @@ def _list_item_paths(settings: JsonSettings, route: Route) -> list[Route]:
 
 @dataclass(frozen=True)
 class Plugin:
-    """Installs and removes a JavaScript plugin.
+    """Installs and removes Hardwon as a JavaScript plugin, for clients that have no command hooks.
 
-    It has the methods of HookEntries. `manifests` are JSON files that stand beside it.
+    It has the same methods as `HookEntries`. `manifests` are JSON files written next to the plugin.
     """
 
     client: str

@@ -1,4 +1,4 @@
-"""Reads and edits a settings file in JSON with comments. Only the bytes concerned change, so `remove` undoes `add`."""
+"""Edits a JSON settings file in place, keeping its comments and layout, so that `remove` exactly undoes `add`."""
 
 import json
 import os
@@ -39,7 +39,7 @@ class SettingsFile:
         return True
 
     def delete(self) -> bool:
-        """Removes the file, and the folders that held nothing else."""
+        """Deletes the file, and any parent folders that this leaves empty."""
         self._check_links()
         self.path.unlink()
         for folder in self.path.parents:
@@ -68,9 +68,9 @@ class SettingsFile:
             raise self.unreadable("not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
 
     def _check_links(self) -> None:
-        """Refuses an unsafe symlink.
+        """Raises an error if the settings file is reached through an unsafe symlink.
 
-        The user's own may lead anywhere, but one from a clone must stay in the project.
+        A link that the user made may lead anywhere, but one that came with a clone must stay in the project.
         """
         links = [path for path in (self.path, *self.path.parents) if self.root in path.parents and path.is_symlink()]
         if not links:
@@ -110,7 +110,7 @@ class JsonSettings(SettingsFile):
         self._require_type((), dict)
 
     def put(self, route: Route, value: Any, name: str | None = None) -> None:
-        """Appends `value` to the array at `route`, or sets it as `name` in the object there. Makes what is missing."""
+        """Appends `value` to the array at `route`, or sets `name` in the object there, creating missing parents."""
         for depth in range(1, len(route) + 1):
             if self.document.get(*route[:depth]) is None:
                 inner = [value] if name is None else {name: value}
@@ -121,7 +121,7 @@ class JsonSettings(SettingsFile):
         return self.document.add(route, value, name)
 
     def take(self, route: Route) -> None:
-        """Removes a value, and the containers that were made for it."""
+        """Removes a value, and any parent arrays or objects that Hardwon created and that are now empty."""
         self.document.remove(route)
         if len(route) > 1 and self.document.is_empty_added_container(route[:-1]):
             self.take(route[:-1])
@@ -150,7 +150,7 @@ def read_setting(path: Path, *route: str) -> Any:
 
 
 def mentions_hardwon(path: Path) -> bool:
-    """Returns whether a file may hold entries. A broken one that has none must not stop an uninstall."""
+    """Returns whether a settings file mentions Hardwon, so that `uninstall` can skip others without parsing them."""
     return path.is_file() and os.access(path, os.R_OK) and b"hardwon" in path.read_bytes()
 
 
@@ -185,7 +185,7 @@ class JsonDocument:
         return self.text.count("\n", 0, self._find_node(route).opening) + 1
 
     def add(self, route: Route, value: Any, name: str | None = None) -> None:
-        """Appends to the array, or under `name` to the object, at `route`."""
+        """Appends a value to the array at `route`, or adds it as `name` to the object there."""
         parent, text = self._find_node(route), self.text
         margin = self._newline + self._step * (len(route) + 1)
         item = margin + ("" if name is None else f"{json.dumps(name)}: ") + self._format_value(value, margin)

@@ -60,7 +60,7 @@ def _read_rules(found: SourceData, folder: Path) -> None:
 
 
 def _add_creation_dates(found: SourceData, folder: Path) -> None:
-    """Dates the rules, so that an old one with no migrated loads is reported as stale."""
+    """Sets each AIOSON rule's creation date from git history, so that old rules that were never used show as stale."""
     log = git.output(folder, "log", "--no-show-signature", "--format=%x00%as", "--name-only", "--relative", "--", ".")
     commits = (commit.split("\n") for commit in (log or "").split("\0"))
     first = {name: day for day, *changed in commits for name in changed}
@@ -70,7 +70,7 @@ def _add_creation_dates(found: SourceData, folder: Path) -> None:
 
 
 def _split_archived_name(name: str) -> tuple[str, str]:
-    """Returns the name that it had when in force, and the day that it was archived, if it was."""
+    """Splits an archived AIOSON file's name into its original name and archive date, which is empty if not archived."""
     archived = _ARCHIVED.fullmatch(name)
     return (archived[1] + archived[3], archived[2] or clock.today()) if archived else (name, "")
 

@@ -34,7 +34,7 @@ def read_claude_rules(root: Path, folder: Path, *only: Path) -> SourceData:
 
 
 def _read_folder(found: SourceData, folder: Path, only: tuple[Path, ...], *suffixes: str) -> SourceData:
-    """Reads the rule documents in a folder. `only` names files and folders within `folder`."""
+    """Reads the rule documents in a folder into `found`. If `only` is given, reads just those files and subfolders."""
     for place in only or [folder]:
         for file in found.walk(place, *suffixes) if place.is_dir() else [place]:
             if old := read(found, file, folder):
@@ -45,9 +45,9 @@ def _read_folder(found: SourceData, folder: Path, only: tuple[Path, ...], *suffi
 
 
 def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
-    """Reads another tool's rule document.
+    """Converts another tool's rule document to an advice rule.
 
-    Such a rule is advice. A field of its own that would mean something else here gets the prefix `old_`.
+    A front matter field that would mean something else in Hardwon gets the prefix `old_`.
     """
     if (document := read_document(found, file)) is None:
         return None
@@ -89,11 +89,10 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
 
 
 def read_document(found: SourceData, file: Path, verbatim: str = "") -> Document | None:
-    """Reads a document and its front matter.
+    r"""Parses a document and its front matter, repairing values such as `globs: **/*` that are not valid YAML.
 
-    These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
-
-    The value of a field named `verbatim` is a pattern: ` #` in it starts no comment, and `"\\b"` is no backspace.
+    The other tools read front matter line by line, and so accept these. Fields named in `verbatim` hold patterns, in
+    which ` #` starts no comment and `\b` is no backspace.
     """
     if (text := found.text(file)) is None:
         return None

@@ -67,9 +67,9 @@ def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str],
 
 
 def _split_sections(markdown: str, levels: tuple[int, ...]) -> Iterator[tuple[int, str, str]]:
-    """Yields the line, the heading and the text of each section.
+    """Splits Markdown at its headings, and yields (line number, heading, text).
 
-    What only looks like a heading, in code, starts none.
+    A `#` line inside code is no heading.
     """
     tokens, lines = MarkdownIt("commonmark").disable("lheading").parse(markdown), markdown.split("\n")
     headings = [

@@ -70,7 +70,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
 
 
 def _convert_conditions(given: dict[str, Any]) -> dict[str, Any]:
-    """Converts a hookify rule's conditions to an entry. Raises BadField."""
+    """Converts a hookify rule's conditions to one Hardwon match entry. Raises BadField."""
     event = lenient_json.text(given, "event").lower() or "all"
     if event not in _MATCHERS:
         raise fields.BadField("event", f"Hardwon matches commands, edits and a turn's end, but nothing at `{event}`")
@@ -111,9 +111,9 @@ def _convert_condition(condition: dict[str, Any], event: str) -> tuple[str, str]
 
 
 def _combine_patterns(patterns: dict[str, list[str]]) -> dict[str, Any]:
-    """Combines a hookify rule's patterns.
+    """Combines a hookify rule's patterns into a match entry's fields.
 
-    All of its conditions must hold, whereas any one pattern of a Hardwon matcher is enough.
+    Hookify requires all of its conditions to hold, whereas a Hardwon matcher needs only one of its patterns.
     """
     exempt = patterns.pop("!paths", [])
     if len(patterns.get("line", ())) == 2:
@@ -141,7 +141,7 @@ def _path_regex_to_fields(pattern: str) -> dict[str, list[str]]:
 
 
 def _convert_stop_rule(entry: dict[str, Any]) -> dict[str, Any]:
-    """Converts a `stop` rule. Words required in the transcript become required commands; others test the reply."""
+    """Converts a hookify `stop` rule: transcript conditions become required commands, and others test the reply."""
     if "requires" in entry:
         if any(not re.fullmatch(r"[\w ./:|-]+", text) for text in entry["requires"]):
             raise fields.BadField("conditions", "what the transcript must hold is no list of commands")
@@ -192,7 +192,7 @@ def _to_globs(text: str) -> list[str]:
 
 
 def _expand_choices(tokens: deque[str]) -> list[str]:
-    """Returns every text that the tokens up to the next unpaired `)` stand for."""
+    """Expands a regex's alternatives, up to the next unpaired `)`, into the list of globs that it stands for."""
     done: list[str] = []
     current = [""]
     while tokens and tokens[0] != ")":

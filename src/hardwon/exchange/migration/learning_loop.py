@@ -171,7 +171,7 @@ def _read_event(record: Json, tool: str) -> Event:
 
 
 def _read_metrics(found: SourceData, file: Path) -> None:
-    """Adds totals only for weeks whose events are gone; other weeks are counted from their events."""
+    """Imports the weekly totals of weeks whose events were deleted. Other weeks are counted from their events."""
     weekly = lenient_json.with_snake_keys(found.json(file)).get("weekly")
     have = {clock.iso_week(event.at) for event in found.events}
     weeks = {

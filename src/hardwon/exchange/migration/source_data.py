@@ -1,4 +1,4 @@
-"""Defines the data read from another tool. Its rules and lessons still have that tool's names."""
+"""Defines the data that `migrate` has read from another tool, before it is stored."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -22,9 +22,9 @@ Value = TypeVar("Value")
 
 @dataclass
 class OldRule:
-    """A rule of another tool.
+    """A rule read from another tool.
 
-    `key` identifies it on every run. With `archived_on`, a date, it goes to the archive.
+    `key` identifies it across runs of `migrate`. If `archived_on` has a date, the rule is imported as archived.
     """
 
     rule: Rule
@@ -38,9 +38,9 @@ class OldRule:
 
 @dataclass
 class OldLesson:
-    """A lesson of another tool.
+    """A lesson read from another tool.
 
-    `counts` are events that stand for its totals.
+    `counts` holds its totals, such as times applied, in the form of events.
     """
 
     lesson: Lesson
@@ -51,7 +51,7 @@ class OldLesson:
 
 @dataclass
 class OldFile:
-    """A JSON file that is copied: a brain, or one with the plain `name` of a file in the workspace."""
+    """A JSON file that `migrate` copies into the workspace under `name`: a brain or another data file."""
 
     name: str
     value: Any
@@ -106,9 +106,9 @@ class SourceData:
         return file.name if file == self.root else system.relative(file, self.root)
 
     def has(self, file: Path) -> bool:
-        """Returns whether a file exists and may be read.
+        """Returns whether a file exists and is safe to read.
 
-        A link that leads out of the project may not, or a clone could have a private file copied in.
+        A symlink that leads out of the project is skipped, or a cloned repository could have a private file copied in.
         """
         if os.path.lexists(file) and not files.is_within(file, self.root):
             self.skip(file, None, "a link that leads out of the project is followed only if you name it")
@@ -116,9 +116,9 @@ class SourceData:
         return file.is_file()
 
     def walk(self, folder: Path, *suffixes: str) -> Iterator[Path]:
-        """Yields each file below the folder with one of these endings, but for READMEs.
+        """Yields the files below a folder that have one of the suffixes, except READMEs.
 
-        The others are named as left out.
+        Others are reported as skipped.
         """
         for top, folders, names in os.walk(folder):
             folders.sort()
@@ -144,7 +144,7 @@ class SourceData:
         return self._read_or_report(file, lambda: lenient_json.Document.read(file, "-").value)
 
     def value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
-        """Reads one value of a record with a reader of `lenient_json`. An unreadable value is skipped."""
+        """Calls a `lenient_json` reader on one value of a record. If that fails, reports the value and returns None."""
         try:
             return reader(*given)
         except ValueError as error:

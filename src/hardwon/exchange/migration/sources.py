@@ -15,7 +15,7 @@ _KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files 
 
 
 def read(place: str, is_project: bool = False) -> list[SourceData]:
-    """Reads whatever other tools keep in a folder.
+    """Finds and reads other tools' rules and lessons in a folder or file.
 
     With `is_project`, files at the top are ignored: many projects have a `rules.json` of their own.
     """
@@ -83,7 +83,7 @@ def _read_listed_files(root: Path, hookify_files: list[Path], learnings: list[Pa
 
 
 def _rules_folder(tool: str, path: Path) -> Path | None:
-    """Returns the tool's folder of rules, if the path is that or lies in it."""
+    """Returns the `.claude/rules` or `.cursor/rules` folder that contains the path, or None."""
     return next((one for one in (path, *path.parents) if one.parts[-2:] == (tool, "rules") and one.is_dir()), None)
 
 

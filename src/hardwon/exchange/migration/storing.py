@@ -53,7 +53,7 @@ Count = Callable[[str, bool], bool]  # is told the kind of thing and whether it 
 class MigrationResult:
     """Reports the outcome of a migration.
 
-    `counts` is what this run took, and `known` what an earlier one did.
+    `counts` is how many records this run imported, and `known` how many an earlier run already had.
     """
 
     sources: list[str]
@@ -165,7 +165,7 @@ class _Migration:
             self_reports.credit_saves_for_check(self.store, check.name, check.at)
 
     def _assign_slug_and_render(self, old: OldRule) -> str:
-        """Gives the rule its slug. Returns its file's text, if it is still to be written."""
+        """Chooses a migrated rule's slug, and returns the text of its file, or empty if an earlier run wrote it."""
         key, content = f"{self.found.tool}:{old.key}", _content_without_dates_and_scores(old)
         if f"rule:{old.key}".lower() in self.targets:
             self.found.skip(old.file, old.line, "it repeats an earlier rule")
@@ -261,7 +261,7 @@ class _Migration:
 
 
 def _content_without_dates_and_scores(old: OldRule) -> str:
-    """Returns what a rule says and does, less the dates and scores that its tool goes on changing."""
+    """Returns a hash of a rule's text and matchers, without the dates and scores that the other tool keeps updating."""
     rule = old.rule
     does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
     return records.digest(rule.title, rule.body, does, bool(old.archived_on))

@@ -19,7 +19,10 @@ def branch_matches(branches: list[str], branch: str) -> bool:
 
 
 def branch_at(call: ResolvedCall, index: int | None = None) -> str:
-    """Returns the branch for the command at `index`, after any earlier switch; without one, for the call as a whole."""
+    """Returns the git branch that a command would run on, following any `git switch` earlier in the line.
+
+    If `index` is None, returns the branch that the call starts on.
+    """
     if index is not None and call.commands[index].runs_in_container_or_host:
         return ""
     for earlier in reversed(call.commands[:index] if index is not None else []):
@@ -38,7 +41,7 @@ def branch_at(call: ResolvedCall, index: int | None = None) -> str:
 
 
 def is_branch_name(word: str) -> bool:
-    """Returns whether a branch may have this name. `a.py`, `src/` and `.` are files, and `1.2` is a branch."""
+    """Returns whether a word looks like a branch name rather than a path: `1.2` does; `a.py`, `src/` and `.` do not."""
     stem, dot, suffix = word.rpartition(".")
     return not (word.endswith("/") or "*" in word or (dot and (suffix.isalpha() or not (stem and suffix))))
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def bash_line(action: ToolCall) -> str:
-    """Returns a call's command as bash. Only a PowerShell call loads that parser."""
+    """Returns a call's command as bash, translating it if it is PowerShell."""
     if not (action.command and action.is_powershell) or prefilter.is_same_in_bash(action.command):
         return action.command
     from hardwon.guard.shell.powershell import as_bash
@@ -117,7 +117,7 @@ class ResolvedCall:
 
     @property
     def problem(self) -> str:
-        """Returns the shell reader's problem with the line, if it has been parsed."""
+        """Returns why the command line could not be parsed, or empty. It does not itself parse the line."""
         return self.reading.problem if "reading" in vars(self) else getattr(self.line, "problem", "")
 
     @cached_property
@@ -160,7 +160,7 @@ class ResolvedCall:
 
     @cached_property
     def input_text(self) -> str | None:
-        """Returns the values of a tool's input, a line each. None where it was not kept."""
+        """Returns all values in the tool's input as text, one on each line, or None if the input was not recorded."""
         found, waiting = [], list(self.action.input.values())[::-1]
         while waiting:
             if isinstance(value := waiting.pop(), dict | list):
@@ -171,7 +171,7 @@ class ResolvedCall:
 
     @cached_property
     def reads(self) -> list[tuple[int, list[str]]]:
-        """Returns each file that the call reads: the index of the command, or -1, and the file's names."""
+        """Returns the files that the call reads, as (index of the shell command or -1, the file's names)."""
         if not (self.action.reads or self.may_read):
             return []
         from hardwon.guard.effects.reads import gather_reads
@@ -214,9 +214,9 @@ class ResolvedCall:
         return "." if system.fold_case(path) == system.fold_case(root) else ""
 
     def names(self, *paths: str) -> list[str]:
-        """Returns the names by which rules can match a file.
+        """Returns a file's paths in the form that rules match: relative to the workspace, or else starting with `~/`.
 
-        Outside the workspace, only files in the home folder have one.
+        A file outside both the workspace and the home folder has none.
         """
         if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
             return found
@@ -224,7 +224,7 @@ class ResolvedCall:
         return ["~/" + path[len(home) :].replace(os.sep, "/") for path in dict.fromkeys(paths) if path.startswith(home)]
 
     def folder(self, place: int | None) -> str | None:
-        """Returns the absolute folder in which a command runs, or None if the line does not show it."""
+        """Returns the absolute folder in which the command at index `place` runs, or None if that cannot be told."""
         if place is None:
             return self.resolved(".")
         if place not in self._folders:
@@ -235,13 +235,13 @@ class ResolvedCall:
         return self._folders[place]
 
     def root_at(self, place: int | None) -> str | None:
-        """Returns the workspace's root in the worktree where a command runs; None in another repository or host."""
+        """Returns the workspace root for the command at index `place`, or None for another repository or host."""
         if place is not None and self.commands[place].where == "host":
             return None
         return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
 
     def runs_in_this_workspace(self, place: int | None) -> bool:
-        """Returns whether this workspace's rules judge the command. Not if it runs in another workspace."""
+        """Returns whether the command at index `place` runs in this workspace, so that its rules apply."""
         if not self.live or not (self.is_visiting or (place is not None and self._may_use_other_folder(place))):
             return True
         folder = self.folder(place) or self.resolved(".")
@@ -252,7 +252,7 @@ class ResolvedCall:
         return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
 
     def root_of(self, path: str) -> str | None:
-        """Returns the workspace's root in the worktree that holds a file or folder; None in another repository."""
+        """Returns the workspace root in the git worktree that contains the path, or None for another repository."""
         if not self.live or path == self.root:
             return self.root
         folder = path if os.path.isdir(path) else os.path.dirname(path)

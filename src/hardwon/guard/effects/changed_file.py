@@ -25,7 +25,8 @@ BY_PRODUCTS = frozenset(
 class ChangedFile:
     """One changed file, as the matchers see it.
 
-    `names` are its paths from the root. `read` gives its text before and after, when something asks.
+    `names` are its paths relative to the workspace root. `read` loads its text before and after the change, on first
+    use.
     """
 
     path = ""  # absolute
@@ -85,7 +86,7 @@ class ChangedFile:
 
 
 def changed_lines(before: str, after: str) -> tuple[str, str]:
-    """Returns the lines that only the first text has, and those that only the second has."""
+    """Returns the removed lines and the added lines between two texts, ignoring their order."""
     left: dict[str, int] = {}
     for line in before.split("\n"):
         left[line] = left.get(line, 0) + 1
@@ -99,7 +100,7 @@ def changed_lines(before: str, after: str) -> tuple[str, str]:
 
 
 def skip_files_over_total_size(files: list[ChangedFile]) -> list[ChangedFile]:
-    """Leaves the largest files unread if all together would take too much memory."""
+    """Marks the largest files as not to be read, until the rest fit within the memory limit."""
     sizes = {file: min(os.path.getsize(file.path), MAX_TEXT) for file in files if os.path.isfile(file.path)}
     room = MAX_BYTES
     for file in sorted(sizes, key=sizes.__getitem__) if sum(sizes.values()) > room else ():

@@ -60,7 +60,7 @@ def _pattern_prefilter_words(text: str) -> list[list[str]]:
 
 
 def explicit_git_commands(call: ResolvedCall, place: int) -> list[Command]:
-    """Spells a git command out: a push once for each branch that it sends, or a file checkout with its `--`."""
+    """Rewrites a git command with its implied arguments: one push for each branch, or `--` before checked-out files."""
     words, (verb, given) = call.commands[place].words, arguments.parse_git(call.commands[place])
     if verb == "checkout" and "--" not in words and not given.has("-b", "-B", "--orphan"):
         files = [word for word in given.operands if _is_file(call, place, word)]
@@ -75,15 +75,15 @@ def explicit_git_commands(call: ResolvedCall, place: int) -> list[Command]:
 
 
 def implied_push_words(call: ResolvedCall) -> str:
-    """Returns the words that `explicit_git_commands` adds to the line's pushes."""
+    """Returns the branch names that the line's `git push` commands imply but do not spell out."""
     pushes = (n for n, command in enumerate(call.commands) if command.program == "git" and "push" in command.words)
     return "".join(f" {one.words[-1]}" for n in pushes for one in explicit_git_commands(call, n))
 
 
 def _is_file(call: ResolvedCall, place: int, word: str) -> bool:
-    """Returns whether a word of a git command names a file.
+    """Returns whether an argument of a git command names a file rather than a branch.
 
-    A branch wins over a folder of its name, so a bare word counts only if it is a plain file.
+    If a branch and a folder share a name, git takes the branch, so a bare word counts only if it is a regular file.
     """
     path = os.path.join(call.folder(place) or call.cwd, word)
     if call.live and (os.path.isfile(path) or ("/" in word and os.path.isdir(path))):

@@ -122,7 +122,10 @@ class _Index:
         return [name for name in names if fits_pathspec(name, taken) and not fits_pathspec(name, left)]
 
     def _pathspec_from_root(self, place: int, word: str) -> str:
-        """Returns a pathspec from the root, with a dot for the root or a folder above it."""
+        """Converts a command's pathspec to one relative to the workspace root.
+
+        The root or a folder above it gives ".".
+        """
         if word.startswith(":/"):
             return word[2:] or "."
         path = os.path.normpath(os.path.join(self.call.folder(place) or self.tree.root, word))
@@ -176,11 +179,10 @@ def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
 def _message_in_arguments(
     reading: ParsedLine, place: int, read: Callable[[str], str | None]
 ) -> tuple[str | None, bool] | None:
-    """Returns a command's message (None if it cannot be known) and whether it lacks a title.
+    """Extracts the message from a git or gh command's arguments, or returns None if the command has no message.
 
-    None if there is no message.
-
-    An expansion stays in the text as it is written. `read` gives the text of a file that the command names.
+    The result is the text (None if it cannot be known) and whether it lacks a title. Shell expansions are left as
+    written. `read` loads a file that the command names.
     """
     command = reading.commands[place]
 

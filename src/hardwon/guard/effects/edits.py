@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class FileEdit(ChangedFile):
-    """Collects all that a call does to one file. It is named both as written and with links followed."""
+    """Collects all of a call's changes to one file. Its names are the path as written and with symlinks resolved."""
 
     def __init__(self, call: ResolvedCall, path: str, written: str) -> None:
         super().__init__(call.names(path, written), self._apply_edits)
@@ -73,7 +73,7 @@ class FileEdit(ChangedFile):
 
 
 class _Edits:
-    """Follows a call's changes in order."""
+    """Collects a call's file changes in order, so that each sees the result of the ones before it."""
 
     def __init__(self, call: ResolvedCall) -> None:
         self.call = call
@@ -106,7 +106,7 @@ class _Edits:
                 edit.lost_after |= not (write.is_known and (self.call.live or not write.source))
 
     def text_at(self, path: str) -> str:
-        """Returns what a file holds by now."""
+        """Returns a file's text after the changes collected so far."""
         earlier = self.by_path.get(resolved := self.call.resolved(path))
         return earlier._apply_edits()[1] if earlier else text_of(resolved) if self.call.live else ""
 

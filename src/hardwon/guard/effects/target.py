@@ -1,4 +1,4 @@
-"""Defines what an entry looks at in a call, and what a matcher may ask about earlier calls."""
+"""Defines `Target`, the part of a call that a matcher tests, and `History`, its view of earlier calls."""
 
 from __future__ import annotations
 
@@ -61,14 +61,14 @@ class History:
         return []
 
     def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
-        """Returns whether one step of `requires` is done, in the worktree at `root`.
+        """Returns whether one step of a rule's `requires` has been done in the worktree at `root`.
 
-        Edits count only in `counted` globs.
+        Only edits to files that match the `counted` globs make an earlier run out of date.
         """
         return False
 
     def gone(self, steps: list[tuple[str, list[str]]]) -> str:
-        """Describes the script or file that the project has lost, if none of these steps can be taken any more."""
+        """Names the deleted script or file that makes all of these required steps impossible, or returns empty."""
         return ""
 
     def files_that_outdated_run(self) -> list[str]:
@@ -80,9 +80,9 @@ class History:
         return False
 
     def was_made_here(self, file: ChangedFile) -> bool:
-        """Returns whether this conversation made the file, and HEAD does not have it."""
+        """Returns whether the file was created in this conversation and has not been committed."""
         return bool(file.was_made)
 
     def undoes_change(self, file: ChangedFile) -> bool:
-        """Returns whether the change puts the file back as HEAD or the turn's start had it."""
+        """Returns whether the change restores the file to its content in HEAD or at the start of the turn."""
         return bool(file.undoes)

@@ -72,7 +72,7 @@ def read(value: Any) -> list[Any]:
 
 
 def check(searches: list[Any], paths: list[str]) -> None:
-    """Checks `code` searches. Raises ValueError for a search that works in no language of these globs."""
+    """Validates ast-grep searches. Raises ValueError for one that is invalid in every language that `paths` covers."""
     languages = known_languages(paths)
     if not languages:
         raise ValueError("none of the files in `paths` is in a language that ast-grep knows; use `content`")
@@ -96,7 +96,7 @@ def measure(searches: list[Any], name: str, text: str) -> list[int]:
 
 
 def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
-    """Counts each search's matches in a text, as `counting.measure_all` does."""
+    """Counts the matches of many rules' ast-grep searches in one file, parsing it only once."""
     words = set(_WORD.findall(text)) if len(values) > _FEW_RULES else text
     likely = [
         one for searches in values.values() for one in searches if all(word in words for word in _required_words(one))
@@ -137,7 +137,7 @@ def describe(searches: list[Any]) -> str:
 
 
 def may_affect_matches(search: Any, lines: str) -> bool:
-    """Cheap check for a replay: False if these changed lines hold no word of the search, so need no parsing."""
+    """Cheap check: False means that the changed lines contain no word of the search, so the file need not be parsed."""
     is_plain = isinstance(search, str) or search.keys() <= {"pattern", "kind", "regex"}
     words = _required_words(search) if is_plain else []
     return not words or any(word in lines and re.search(rf"\b{word}\b", lines, re.ASCII) for word in words)

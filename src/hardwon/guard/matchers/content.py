@@ -1,4 +1,4 @@
-"""Implements `content`: regular expressions that a text has, or that a file has more often than before."""
+"""Implements `content`: regular expressions that a text must match. For a file, the change must add a match."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ Prefilters = dict[str, list[list[list[str]]]]
 
 
 class Matcher(Protocol):
-    """The functions that a matcher's module defines. Four more are optional.
+    """The functions that a matcher's module must define. Four more are optional.
 
     `check(value, paths)` raises ValueError if the value cannot hold for the files of these globs.
     `prefilters(value) -> Prefilters` gives words without which it cannot hold.
@@ -21,6 +21,6 @@ class Matcher(Protocol):
         """Normalises the field's value. Raises ValueError, with a hint."""
 
     def holds(self, value: Any, target: Target) -> bool:
-        """Returns whether the field's test holds for a target. Raises Unknown if that cannot be told."""
+        """Returns whether the target matches the field's value. Raises Unknown if that cannot be decided."""
 
     def describe(self, value: Any) -> str: ...

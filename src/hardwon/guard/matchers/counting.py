@@ -34,7 +34,7 @@ _MAX_SOURCES = 20
 
 
 class Counts:
-    """Counts a field's matches before and after a change. Where text was not kept, a count is a lower bound."""
+    """Counts a matcher's matches in a file before and after a change. If text is missing, a count is a lower bound."""
 
     def __init__(self, field: str, value: Any, target: Target, file: ChangedFile) -> None:
         self.field, self.value, self.target, self.file = field, value, target, file
@@ -64,7 +64,7 @@ class Counts:
         return self._raise_if_undecidable(fallen, self.file.lost_after, self.file.lost_before)
 
     def unmoved(self, places: list[int]) -> list[int]:
-        """Keeps the indexes whose change is not explained by code moving to or from another file."""
+        """Filters pattern indexes, keeping those whose change in count is not due to code moving between files."""
         if not places:
             return []
         return [n for n in places if not _is_explained_by_a_move(self, n)]
@@ -106,7 +106,7 @@ def measure(field: str, value: object, name: str, text: str) -> list[int]:
 
 
 def measure_all(tests: dict[str, tuple[str, Any]], name: str, text: str) -> dict[str, list[int] | None]:
-    """Returns the counts for each field and value, by its key. They are None if the file is past a limit."""
+    """Counts the matches in a text for many (field, value) pairs at once. A result is None if the file is too large."""
     code = {one: value for one, (field, value) in tests.items() if field == "code"}
     counted: dict[str, list[int] | None] = {
         one: measure(*test, name, text) for one, test in tests.items() if one not in code
@@ -164,7 +164,7 @@ def require_whole_text(patterns: list[str], file: ChangedFile) -> None:
 
 
 def may_add_match(patterns: list[str], file: ChangedFile) -> bool:
-    """Cheap check for a replay: False if no new line has a word of the patterns."""
+    """Cheap check: False means that the file's added lines cannot match any of the patterns."""
     return _can_match_across_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
 
 
@@ -178,7 +178,7 @@ def text_of(target: Target) -> str:
 
 
 def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
-    """Returns the line of the first match that the file did not have. Each span has its line's number and text."""
+    """Returns the line number of the first match that the change added. `spans` are (line number, text) pairs."""
     old, first = Counter(file.texts[0].split("\n")), 0
     seen = set()
     for number, text in spans:
@@ -251,7 +251,7 @@ def _total_count_change(counts: Counts, n: int, files: Sequence[ChangedFile]) ->
 
 
 def _may_have_changed(counts: Counts, n: int) -> bool:
-    """Cheap check for a replay of a `code` rule: False if the changed lines cannot have changed the n-th count."""
+    """Cheap check: False means that a past commit's changed lines cannot affect the n-th `code` search's count."""
     if counts.field != "code" or not counts.target.call.is_past_commit:
         return True
     may_affect_matches = vars(matchers.get("code"))["may_affect_matches"]
@@ -259,7 +259,7 @@ def _may_have_changed(counts: Counts, n: int) -> bool:
 
 
 def _gained_and_lost_lines(counts: Counts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
-    """Returns the matching lines that the files gained in all, and those that they lost."""
+    """Returns the added lines and the removed lines that match the n-th pattern, across all the files."""
     before, after = (
         Counter(line for file in files for line in _matching_lines(counts, n, file.names[0], file.texts[side]))
         for side in (0, 1)
@@ -280,7 +280,10 @@ def _adds_parametrised_cases(file: ChangedFile) -> bool:
 
 
 def _is_split_from_other_file(counts: Counts, n: int, added: Counter[str]) -> bool:
-    """Returns whether a new file is mostly part of another, as when that is split. The turn's end then decides."""
+    """Returns whether a new file is mostly copied from another, as when a file is being split.
+
+    Such a write is let through, and judged at the end of the turn instead.
+    """
     from hardwon.base import git
     from hardwon.base.files import text_of
 

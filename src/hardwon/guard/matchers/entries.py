@@ -1,4 +1,4 @@
-"""Checks and normalises the entries of `match`, and finds the words without which they cannot match."""
+"""Validates and normalises the entries of a rule's `match`, and computes their prefilter words."""
 
 from __future__ import annotations
 
@@ -142,9 +142,10 @@ def prefilters_of(rule: Rule) -> Prefilters:
 
 
 def index_words(choices: list[list[list[str]]]) -> set[str]:
-    """Picks the words under which a rule is indexed.
+    """Picks the words under which a rule is indexed, so that it is loaded only for calls that contain one.
 
-    One group of each choice is enough to find the rule; the one with the longest words is likely the rarest.
+    Each alternative needs a word from all of its groups, so indexing one group is enough. The group with the longest
+    words is chosen, as likely the rarest.
     """
     return {word for groups in choices for word in max(groups, key=lambda words: min(map(len, words)))}
 

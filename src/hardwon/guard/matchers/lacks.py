@@ -1,4 +1,7 @@
-"""Implements `lacks`: regular expressions that a text does not have. A file must be new, or have had them."""
+"""Implements `lacks`: regular expressions that are missing from a text.
+
+A file matches only if it is new or had them.
+"""
 
 from __future__ import annotations
 
@@ -32,9 +35,10 @@ def holds(patterns: list[str], target: Target) -> bool:
 
 
 def _has_no_pattern(patterns: list[str], text: str, is_partial: bool) -> bool:
-    """Returns whether a text has none of the patterns.
+    """Returns whether one of the required patterns is missing from a text.
 
-    Of a message that is partly computed, only a start that is written out can be judged.
+    If the shell computes part of the text, only patterns anchored to its literal start can be judged; others raise
+    Unknown.
     """
     missing = [one for one in patterns if not regex.has_match(one, text)]
     has_start = " " in text.partition("\ufffc")[0].lstrip()

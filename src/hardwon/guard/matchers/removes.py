@@ -1,4 +1,4 @@
-"""Implements `removes`: regular expressions that a file has less often than before."""
+"""Implements `removes`: regular expressions of which a change removes at least one match from a file."""
 
 from __future__ import annotations
 

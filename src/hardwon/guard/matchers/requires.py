@@ -37,7 +37,7 @@ def read(value: Any) -> list[Any]:
 
 
 def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
-    """Returns the kind and the values of each step that can meet a requirement.
+    """Flattens a rule's `requires` into (kind, values) pairs, one for each step that could fulfil it.
 
     A command pattern's kind is "command".
     """
@@ -49,7 +49,7 @@ def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
 
 
 def prefilters(required: list[Any]) -> Prefilters:
-    """Returns the words by which a call that meets a requirement is noticed."""
+    """Returns the prefilter words that let the hook notice when a call fulfils one of the required steps."""
     found: Prefilters = {}
     for sort, given in steps(required):
         if sort in ("command", "ran"):

@@ -30,7 +30,7 @@ def holds(globs: list[str], target: Target) -> bool:
 
 
 def is_named(globs: list[str], names: list[str]) -> bool:
-    """Returns whether the globs match one of a tool's names. The last glob that fits decides, and `!` exempts."""
+    """Returns whether the globs match any of a tool's names. The last matching glob decides, and `!` exempts."""
     for glob in reversed(globs):
         if any(
             WordAlternative(_normalise_name(glob.removeprefix("!")).split("*")).fits(_normalise_name(name))

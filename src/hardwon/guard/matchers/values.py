@@ -1,4 +1,4 @@
-"""Reads the values of fields as people write them. Each function raises ValueError."""
+"""Parses the values of rule fields, in the forms that people write them. Each function raises ValueError."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def choice(value: Any, choices: Iterable[str]) -> str:
 
 
 def patterns(value: Any) -> list[str]:
-    """Reads command patterns. One copied from a manual may bring its prompt or its backticks."""
+    """Parses a list of command patterns, stripping any `$ ` prompt or backticks that were copied with one."""
     given = [one.strip() for part in texts(value) for one in _unpack_quoted_list(part)]
     bare = [one[1:-1] if one[:1] == one[-1:] == "`" and one.count("`") == 2 else one for one in given]
     return check_each([one.removeprefix("$ ").strip() for one in bare], Pattern)

@@ -1,4 +1,4 @@
-"""Redacts secrets before text is stored. Each finder is loaded only for a text that has its cue."""
+"""Redacts secrets before text is stored. Each detector is imported only if a cheap check says that it may be needed."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _MAX_REPEATED = 50
 def redact(text: str, beside: str = "") -> str:
     """Replaces each secret in a text, which may be prose, source, output or a command line.
 
-    The secrets of the text `beside` it are hidden too, as when an error repeats a command's password.
+    Secrets found in the related text `beside` are replaced too, as when an error message repeats a command's password.
     """
     text = storable(text)
     for secret in secrets_in(beside) if text and beside and redact(beside) != beside else ():
@@ -92,7 +92,7 @@ def redact_all(value: Any) -> Any:
 
 
 def _redact_named(name: str, value: Any) -> Any:
-    """Redacts a value, also by its name, as in {"password": "..."}."""
+    """Redacts one value of a JSON object, using its key as a hint, as in {"password": "..."}."""
     if value and isinstance(value, str) and SecretCues(name).stems and is_secret(name, value):
         return HIDDEN
     return redact_all(value)

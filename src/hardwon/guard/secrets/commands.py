@@ -24,7 +24,7 @@ _MAX_COMMAND = 4000  # characters
 
 
 class _Word:
-    """A word as the shell would pass it, and where it is written."""
+    """One shell word: its value after unquoting, and its start and end in the text."""
 
     def __init__(self, text: str, start: int, end: int, is_literal: bool) -> None:
         self.text, self.start, self.end, self.is_literal = text, start, end, is_literal
@@ -63,7 +63,7 @@ def _secrets_in_options(text: str, folded: str) -> Iterator[Span]:
 
 
 def _secrets_given_to_store(text: str, words: list[_Word]) -> Iterator[Span]:
-    """Yields what is given to a store of secrets: in an option, as `NAME=value`, or as `NAME value`."""
+    """Finds the secret values in a command such as `gh secret set`: an option's value, `NAME=value` or `NAME value`."""
     yield from _option_values(text, words, _STORED_OPTIONS.split())
     pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
     yield from (span for word in pairs for span in _value_span(text, word, word.start, "="))
@@ -125,7 +125,7 @@ def _option_values(text: str, words: list[_Word], options: list[str]) -> Iterato
 
 
 def _value_span(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
-    """Yields the span of a word from `start` on or, given a mark, of what follows it. Enclosing quotes are left out."""
+    """Yields the span of a word's value without its quotes: from `start`, or from after the separator `mark`."""
     end = word.end
     for _ in range(1 + bool(mark)):
         if end - start > 1 and text[start] in "\"'" and text[end - 1] == text[start]:
@@ -140,7 +140,7 @@ def _value_span(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]
 
 
 def _secrets_piped_or_written(text: str) -> Iterator[Span]:
-    """Yields what a line writes to a file of secrets, or feeds to a program that asks for one."""
+    """Yields the spans that a command writes to a file such as `.env`, or pipes to a program that reads a secret."""
     from hardwon.guard.shell import read
     from hardwon.guard.shell.file_access import writes
 
@@ -165,9 +165,9 @@ def _reads_secret_from_stdin(command: Command) -> bool:
 
 
 def _secret_spans_of_line(text: str, line: str) -> Iterator[Span]:
-    """Yields the spans of a command's `text` that hold the secret in `line`, which the command pipes or writes.
+    """Yields the spans in a command's `text` that hold the secret from one `line` that it pipes or writes.
 
-    Of `NAME=value` only the value is covered, so that the call can still be understood.
+    For `NAME=value` only the value is redacted, so that the call can still be understood.
     """
     name, equals, value = line.removeprefix("export ").partition("=")
     if not (equals and value.strip("=") and name.strip().isidentifier()):

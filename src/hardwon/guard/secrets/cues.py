@@ -1,4 +1,4 @@
-"""Cheap tests for text that may hold a secret, so that the hook loads no pattern or parser for other text."""
+"""Tests cheaply whether a text may hold a secret, so that the hook loads no detector for ordinary text."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def _may_pipe_secret(folded: str, stems: list[str]) -> bool:
 
 
 def _has_option(text: str, options: str) -> bool:
-    """Returns whether the text has one of these options. A short one may end a bundle, as in `-su`."""
+    """Returns whether the text contains any of the command-line options. Short ones may be combined, as in `-su`."""
     names = [option.rstrip("?:=>") for option in options.split()]
     bundles = "".join(word[:6] for word in text.split() if word[0] == "-" and word[1:2] != "-")
     return any(name[1] in bundles if len(name) == 2 else name in text for name in names)
@@ -106,7 +106,7 @@ _DATA_SUFFIXES = ("", "txt", "json", "yaml", "yml", "toml", "ini", "properties",
 
 
 def holds_secrets(path: str) -> bool:
-    """Returns whether this is a file whose content is never stored, whatever it looks like."""
+    """Returns whether a path names a file of secrets, such as `.env`, whose content must never be stored."""
     folder, _, name = path.lower().rpartition("/")
     if name.startswith(_SECRET_NAMES) or name.endswith(_SECRET_ENDINGS):
         return True

@@ -95,7 +95,7 @@ def find(text: str, cues: SecretCues) -> Iterator[Span]:
 
 
 def _secret_names(text: str, cues: SecretCues) -> Iterator[tuple[int, int, int]]:
-    """Yields the start, end and level of each name that suggests a secret, in order."""
+    """Yields the start, end and likelihood of each name in the text that suggests a secret, such as `API_KEY`."""
     folded, found = cues.folded, {}
     for stem in cues.stems:
         at = folded.find(stem)
@@ -168,7 +168,7 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
 
 
 def _cut_unquoted_value(word: str, before: str) -> str:
-    """Returns an unquoted value up to its end: the next parameter of a URL or a list, or closing punctuation."""
+    """Trims an unquoted value at the next URL parameter or list item, and drops its closing punctuation."""
     word = word.partition("&")[0] if before in ("?", "&") else word
     return re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&") if HIDDEN[:-1] not in word[:9] else ""
 
@@ -190,7 +190,7 @@ def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: i
 
 
 def _is_stated_password(value: str, level: int, is_quoted: bool, following: str) -> bool:
-    """Returns whether a sentence really gives a password: most words after "the password is" are not one."""
+    """Returns whether the word after a phrase such as "the password is" really looks like a password."""
     if level == MAYBE or not values.is_secret_at_level(value, level):
         return values.is_secret_at_level(value, MAYBE) or (
             len(value) >= 16 and value.isalnum() and values.has_letters_and_digits(value)

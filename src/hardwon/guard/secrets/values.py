@@ -142,7 +142,7 @@ def is_random(value: str, shortest: int = 20) -> bool:
 
 
 def _is_word(part: str) -> bool:
-    """Returns whether a part is pronounceable, or is a number such as a date."""
+    """Returns whether part of an identifier looks like a real word or a date, rather than random characters."""
     if part.isdigit():
         return len(part) >= 6
     vowels = sum(map(part.lower().count, "aeiouy"))
@@ -174,9 +174,9 @@ def find_by_format(text: str, cues: SecretCues) -> Iterator[Span]:
 
 
 def _is_key(digits: str, before: str) -> bool:
-    """Returns whether a long hexadecimal number is a key and not a hash.
+    """Returns whether a long hexadecimal number is a key rather than a hash.
 
-    One with the length of a commit's hash counts only as the value of a setting.
+    One as long as a git commit id counts as a key only if it is the value of an option or a setting.
     """
     if not before.strip() or not has_letters_and_digits(digits) or re.search(_HASH_WORDS, before):
         return False
@@ -184,7 +184,7 @@ def _is_key(digits: str, before: str) -> bool:
 
 
 def _find_tokens(word: str, start: int, is_url: bool) -> Iterator[Span]:
-    """Finds tokens in a word. A word with slashes is a path, judged step by step, unless it is base64 as a whole."""
+    """Yields the spans of API tokens in a word. A path is checked one segment at a time, unless it is all base64."""
     steps = word.split("/")
     is_base64 = not is_url and len(steps) > 1 and not any(mark in word for mark in "._-") and is_random(word, 32)
     for step in [word] if is_base64 else steps:

@@ -13,9 +13,10 @@ __all__ = ["Command", "FileWrite", "ParsedLine", "read"]
 
 
 def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> ParsedLine:
-    """Reads a bash line, and never raises. `wrappers` names more programs that start the command given to them.
+    """Parses a bash line into the commands that it would run. It never raises.
 
-    Given the `folder` where the line starts and the project's `root`, it follows the project's scripts too.
+    `wrappers` names extra programs that run the command given to them. Given the `folder` where the line starts and the
+    project's `root`, it also follows the project's scripts.
     """
     from hardwon.guard.shell.flow import ControlFlow
 

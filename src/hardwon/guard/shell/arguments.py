@@ -194,9 +194,10 @@ _PICKS_PACKAGES = {
 
 
 class Arguments:
-    """Sorts a program's arguments into options and operands.
+    """Splits a program's arguments into options and operands.
 
-    `valued` lists the options that take a value, as one string. With `leading`, the first operand ends them.
+    `valued` lists, separated by spaces, the options that take a value. With `leading`, options end at the first
+    operand.
     """
 
     def __init__(self, words: list[str], valued: str = "", leading: bool = False) -> None:
@@ -251,7 +252,7 @@ def parse_git(command: Command) -> tuple[str, Arguments]:
 
 
 def folder_of(commands: list[Command], place: int) -> str | None:
-    """Returns a command's folder, from where the line starts. None if the line does not show it."""
+    """Returns the folder that a command runs in, relative to where the line starts, or None if that cannot be told."""
     command = commands[place]
     if command.runs_in_container_or_host:
         return None

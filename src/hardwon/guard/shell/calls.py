@@ -1,4 +1,4 @@
-"""Follows one simple command: its expansions, its redirects, what it starts, and what a builtin changes."""
+"""Interprets one simple shell command: its expansions, redirects, the programs it starts, and builtins like `cd`."""
 
 from __future__ import annotations
 
@@ -131,7 +131,7 @@ class CallInterpreter:
         return stdin, stdout, files, len(self.reading.commands)
 
     def restore(self, streams: Streams, scope: Scope, status: Status, index: int) -> None:
-        """Undoes a command's redirects, and attributes their files to the command at `index`."""
+        """Restores stdin and stdout after a command's redirects, and records that it opened the redirected files."""
         scope.stdin, scope.stdout, files, count = streams
         if files and len(self.reading.commands) == count:
             index = count
@@ -215,7 +215,10 @@ class CallInterpreter:
         return scripts
 
     def _follow_scripts(self, scripts: list[ProjectScript], place: int, scope: Scope, status: Status) -> Status:
-        """Follows each step until one fails. A script is followed once, which also ends a cycle."""
+        """Interprets the steps of project scripts, up to one that must fail.
+
+        Each script is read once, so cycles end.
+        """
         if self.budget is not self.scripts_budget:
             self.followed.clear()
         ok = known = status[0] & status[1]
@@ -236,7 +239,10 @@ class CallInterpreter:
         return known if ok == NEVER else ok, known
 
     def _follow_step(self, line: str, scope: Scope, succeeded: int) -> int:
-        """Follows one line of a script, and returns what has succeeded if it did. An unreadable line is skipped."""
+        """Interprets one line of a project script, skipping it if it cannot be parsed.
+
+        Returns the set of commands known to have succeeded if the line succeeds.
+        """
         outer, budget, count = self.budget, self.scripts_budget, len(self.reading.commands)
         state, self.budget = (budget.depth, budget.unparsed), budget
         try:

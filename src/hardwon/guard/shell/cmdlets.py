@@ -60,7 +60,7 @@ Bound = dict[str, list[str]]
 
 
 class Word:
-    """An argument. It has several values if it is an array."""
+    """One PowerShell argument. It has several values if it is an array."""
 
     def __init__(self, values: list[str], is_bare: bool = False) -> None:
         self.values = values
@@ -69,7 +69,10 @@ class Word:
 
 
 def bind_parameters(typed: str, words: list[Word]) -> tuple[str, Bound]:
-    """Returns the cmdlet that a name stands for, and its parameters' values. The name is empty for a program."""
+    """Resolves a PowerShell command name or alias to its cmdlet, and maps the arguments to its parameters.
+
+    The returned name is empty if the command is not a known cmdlet.
+    """
     if not (name := _NAMES.get(typed := typed.lower(), "")):
         return "", {}
     _, positional, valued, switches = _CMDLETS[name]
@@ -111,7 +114,7 @@ def as_command(name: str, bound: Bound) -> str:
 
 
 def piped_output(name: str, bound: Bound, piped: list[str]) -> list[str]:
-    """Returns the paths or text that a cmdlet passes on, as far as the line shows them."""
+    """Returns the paths or text that a cmdlet sends down the pipeline, as far as the command line reveals them."""
     if name in ("Get-ChildItem", "Get-Item", "Resolve-Path"):
         return _globs_for_listed_files(bound, _path_values(bound) or piped or ["."], name == "Get-ChildItem")
     if name == "Join-Path" and len(bound.get("Path", ())) == 1:
@@ -122,7 +125,7 @@ def piped_output(name: str, bound: Bound, piped: list[str]) -> list[str]:
 
 
 def posix_equivalent(name: str, bound: Bound, piped: list[str], pipes_files: bool) -> str:
-    """Returns the POSIX command with the same effect, or nothing. `piped` is what the stage before passes on."""
+    """Returns the POSIX command with the same effect as a cmdlet, or empty. `piped` is its input from the pipeline."""
     if "WhatIf" in bound:
         return ""
     named = _path_values(bound) or (piped if pipes_files or name.endswith("-Item") else [])
@@ -181,7 +184,7 @@ def _path_values(bound: Bound) -> list[str]:
 
 
 def _globs_for_listed_files(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
-    """Returns globs for the files that paths stand for, given the filters."""
+    """Converts a cmdlet's paths and its -Filter or -Include values to globs for the files that it would list."""
     if "Exclude" in bound:
         return [UNKNOWN]
     filters = bound.get("Filter") or bound.get("Include")

@@ -55,7 +55,7 @@ class Expansion:
         return found
 
     def text(self, word: Word, alone: bool = True) -> str:
-        """Returns the word with no splitting, as in an assignment or a here-document."""
+        """Expands a word without splitting it on spaces, as the shell does in an assignment or a here-document."""
         values = [self._expand_word_part(part, alone and len(word) == 1) for part in word]
         return "".join(part.text if got is None else " ".join(got) for part, got in zip(word, values, strict=True))
 
@@ -167,7 +167,7 @@ def expand_braces(word: Word) -> list[Word]:
 
 
 def _expand_first_group(atoms: _Atoms) -> list[_Atoms]:
-    """Returns the word once for each choice of its leftmost group."""
+    """Expands a word's leftmost brace group, such as `{a,b}`, giving one word for each alternative."""
     opened: list[list[int]] = []
     groups = []
     for at, atom in enumerate(atoms):
@@ -217,7 +217,7 @@ def merge_branch_statuses(*outcomes: Status) -> Status:
 
 
 def unknown_status(status: Status) -> Status:
-    """Returns the status after a step whose own result proves nothing."""
+    """Returns the status after a command whose exit code tells nothing about which commands have succeeded."""
     known = status[0] & status[1]
     return known, known
 

@@ -48,7 +48,7 @@ def writes(reading: ParsedLine) -> list[FileWrite]:
 
 
 def patch_writes(reading: ParsedLine, index: int, diff: str) -> list[FileWrite]:
-    """Returns what the command of a "patch" write changes, given the text of its file."""
+    """Returns the file writes that a `patch` or `git apply` command would make, given the text of its diff."""
     given = reading.commands[index]
     given = _as_file_command(given) if given.program == "git" else given
     command = Command(given.words, given.cwd)
@@ -61,7 +61,7 @@ def patch_writes(reading: ParsedLine, index: int, diff: str) -> list[FileWrite]:
 
 
 def resolve_paths(word: str, cwd: str) -> list[str]:
-    """Resolves a word to paths from where the line starts; a wildcard word gives globs. A device gives none."""
+    """Resolves an argument to paths relative to where the line starts. Wildcards give globs, and devices nothing."""
     if not word or word.startswith(_DEVICES):
         return []
     return (
@@ -239,7 +239,7 @@ def _parse_substitutions(script: str, sed: bool) -> tuple[list[str], list[str]]:
 
 
 def _read_delimited(script: str, at: int, closer: str) -> tuple[str, int]:
-    """Returns the text up to the closer without its escapes, and the place after the closer."""
+    """Reads one part of a sed expression, up to its delimiter. Returns the unescaped text and the next position."""
     text = []
     while at < len(script) and script[at] != closer:
         character = script[at]
@@ -283,7 +283,7 @@ def reads(reading: ParsedLine) -> list[str]:
 
 
 def indexed_reads(reading: ParsedLine) -> list[tuple[int, str, bool]]:
-    """Returns the files read, each with the place of its command, and whether it is a glob."""
+    """Returns each file that the line reads, with the index of the command that reads it and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
         if command.program in READERS and not command.where:

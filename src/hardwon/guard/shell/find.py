@@ -26,7 +26,7 @@ def deleted_files(arguments: list[str]) -> GlobWord | None:
 
 
 def printed_files(arguments: list[str]) -> GlobWord | None:
-    """Returns what `find` prints, for an `xargs` that follows."""
+    """Returns globs for the files that `find` prints, which a following `xargs` would receive, or None if unknown."""
     own, commands = _split_actions(arguments)
     return None if commands or "-printf" in own else _globs_for_found_files(own)
 

@@ -1,4 +1,4 @@
-"""Follows a script's lists, pipelines and compound commands, keeping track of what must have succeeded."""
+"""Interprets a script's lists, pipelines and compound commands, tracking which commands must have succeeded."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class ControlFlow(CallInterpreter):
         return status
 
     def _follow_chain(self, chain: Script, scope: Scope, status: Status) -> Status:
-        """Follows pipelines that are joined by `&&` and `||`."""
+        """Interprets a chain of pipelines joined by `&&` and `||`."""
         tested, join, start = scope.tested, "", scope.cwd
         for pipeline, end in _split_at_operators(chain, ("&&", "||")):
             scope.tested = tested or bool(end) or pipeline[0] == "!"
@@ -120,7 +120,7 @@ class ControlFlow(CallInterpreter):
         return status
 
     def _follow_branch(self, script: Script, scope: Scope, status: Status, folders: list[str]) -> Status:
-        """Follows one of several branches, each of which starts in the same folder."""
+        """Interprets one branch of an `if` or `case`, then restores the working folder for the next branch."""
         start = scope.cwd
         status = self.script(script, scope, status)
         if scope.cwd != start and status != (NEVER, NEVER):
@@ -174,7 +174,7 @@ class ControlFlow(CallInterpreter):
         return known, known
 
     def _follow_iterations(self, name: str, values: list[str], body: Script, scope: Scope, status: Status) -> None:
-        """Reads a `for` loop's body once for each value, or just once if that would be too much."""
+        """Interprets a `for` loop's body once for each value, or only once if the values are unknown or too many."""
         rounds = self.rounds
         scope.variables.pop(name, None)
         if not 0 < len(values) <= rounds or any("$" in value or "`" in value for value in values):

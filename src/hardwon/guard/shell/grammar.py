@@ -1,4 +1,4 @@
-"""Gives a script's outline its structure, with tree-sitter-bash."""
+"""Parses a bash script's tokens into a tree of compound commands, using tree-sitter-bash."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _SPELLINGS = {"->": ")", "()": "( )", "!": "not |"}
 
 
 def _load_binding(package: str) -> ModuleType:
-    """Loads a package's compiled module alone. The packages' own imports cost more than starting Python."""
+    """Imports only a tree-sitter package's compiled module, since importing the whole package is slow."""
     name = f"{package}._binding"
     if name in sys.modules:
         return sys.modules[name]
@@ -41,7 +41,7 @@ def _load_binding(package: str) -> ModuleType:
 
 
 def load_language(package: str) -> Language:
-    """Loads the grammar that a package holds."""
+    """Loads the tree-sitter grammar from the named package."""
     found: Language = TREE_SITTER.Language(_load_binding(package).language())
     return found
 

@@ -72,7 +72,7 @@ _TASK_RUNNERS = ("make", "gmake", "just", "rake", "task")
 
 
 class WordAlternative(Record):
-    """One alternative of a pattern's word: literal pieces with a `*` between each two."""
+    """One alternative in a command pattern's word, such as `-f` in `--force|-f`. It may contain `*` wildcards."""
 
     def __init__(self, pieces: list[str]) -> None:
         self.pieces = pieces
@@ -95,7 +95,7 @@ class WordAlternative(Record):
         return True
 
     def split(self, mark: str) -> tuple[WordAlternative, WordAlternative | None]:
-        """Returns what stands before and after the first `mark`."""
+        """Splits this alternative at the first `mark`, such as `=`. The second part is None if there is no mark."""
         for n, piece in enumerate(self.pieces):
             before, found, after = piece.partition(mark)
             if found:
@@ -103,7 +103,7 @@ class WordAlternative(Record):
         return self, None
 
     def prefilter_word(self) -> str:
-        """Returns the longest text that is in every word that fits, or "" when there is none."""
+        """Returns the longest literal text that every matching word contains, or "" if there is none."""
         if self.is_flag and (not self.text.startswith("--") or has_other_spelling(self.text.partition("=")[0])):
             return ""  # short flags can be bundled in any order
         if self.text == "--":
@@ -113,7 +113,7 @@ class WordAlternative(Record):
 
 
 class PatternWord(Record):
-    """A word of a pattern after the program. `anywhere` when `...` comes before it."""
+    """One argument of a command pattern, with its alternatives. `anywhere` is set if `...` comes before it."""
 
     def __init__(self, choices: list[WordAlternative], anywhere: bool) -> None:
         self.choices = choices
@@ -148,10 +148,7 @@ class Pattern(Record):
                 anywhere = anywhere and self.terms[-1].is_flag
 
     def prefilter_words(self) -> list[list[str]]:
-        """Returns the words for the prefilter.
-
-        For the pattern to match, the line without its quotes must contain one text of each list.
-        """
+        """Returns the pattern's prefilter words, as lists. A matching line must contain one word from each list."""
         words = [self.programs, *(term.choices for term in self.terms)]
         needed = [[choice.prefilter_word() for choice in choices] for choices in words]
         return [either for either in needed if all(either)]
@@ -208,7 +205,7 @@ def _split_words(text: str) -> list[list[WordAlternative]]:
 
 
 def flag_spellings(program: str, subcommand: str, flag: str) -> list[str]:
-    """Returns the flag's other spellings."""
+    """Returns a program's other spellings of a flag, such as `-f` for `git push --force`."""
     listed = f"{_SPELLINGS.get(program.removesuffix('3'), '')} {_SPELLINGS.get(f'{program} {subcommand}', '')}"
     group = next((group.split("|") for group in listed.split() if flag in group.split("|")), [])
     return [other for other in group if other != flag]

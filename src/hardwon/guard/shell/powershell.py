@@ -93,7 +93,10 @@ def _add_space_after_redirects(source: bytes) -> bytes:
 
 
 def _parse(source: bytes) -> Node:
-    """Parses a script. The tree's offsets fit `source`, but its text may be masked."""
+    """Parses PowerShell with tree-sitter.
+
+    Syntax that the grammar misreads is masked first, without changing offsets.
+    """
     parser: Parser = TREE_SITTER.Parser(_POWERSHELL)
     root = parser.parse(source).root_node
     if not (root.has_error or any(mark in source for mark in _MISREAD)) or len(source) > _MAX_BROKEN:
@@ -127,7 +130,7 @@ def _as_conditional(commands: str) -> str:
 
 
 class _Translator:
-    """Walks the syntax tree. Statements give bash text; expressions give values, and note the commands they run."""
+    """Walks a PowerShell syntax tree, translating statements to bash and evaluating expressions where it can."""
 
     def __init__(self, line: str, budget: WorkBudget, variables: dict[str, list[str]]) -> None:
         line = line.replace("\r\n", "\n").replace("\0", "").replace("\1", "")
@@ -181,7 +184,7 @@ class _Translator:
         return _as_conditional(commands) if kind in _CONDITIONAL else commands
 
     def _translate_sequence(self, nodes: list[Node]) -> str:
-        """Joins statements. `a; if ($?) { b }` is how Windows PowerShell writes `a && b`."""
+        """Translates a sequence of statements, turning the PowerShell idiom `a; if ($?) { b }` into `a && b`."""
         commands: list[str] = []
         for node in nodes:
             parts = node.named_children if node.type == "if_statement" and commands else []
@@ -193,7 +196,7 @@ class _Translator:
         return "; ".join(commands)
 
     def _translate_if(self, node: Node) -> str:
-        """Translates an `if`. Each branch may run, and none is sure to."""
+        """Translates an `if` statement to bash in which every branch may run, but none is certain to."""
         condition, *branches = map(self.statement, node.named_children)
         return _join_as_bash_group(condition, *map(_as_conditional, branches))
 
@@ -290,7 +293,7 @@ class _Translator:
         return ""
 
     def _build_arguments(self, nodes: list[Node]) -> list[Word]:
-        """Builds arguments from the grammar's pieces, which it may have cut in the middle of a word."""
+        """Builds a command's arguments from syntax nodes, rejoining any word that the grammar split up."""
         spans: list[list[Node]] = []
         for node in (one for one in nodes if one.type not in ("command_argument_sep", "comment")):
             gap = self.source[spans[-1][-1].end_byte : node.start_byte] if spans else b" "
@@ -338,7 +341,7 @@ class _Translator:
         return words
 
     def value(self, node: Node) -> list[str]:
-        """Returns an expression's values. What the line does not show is UNKNOWN."""
+        """Evaluates a PowerShell expression to a list of strings, with UNKNOWN for what the line does not reveal."""
         self.budget.use_up(steps=1)
         node = _innermost_operand(node)
         kind, children, text = node.type, node.named_children, self.text(node)
@@ -443,7 +446,7 @@ class _Translator:
 
 
 def _innermost_operand(node: Node) -> Node:
-    """Skips the grammar's chain of wrappers around a single operand."""
+    """Descends through single-child syntax nodes, and returns the operand that they wrap."""
     while node.child_count == 1 and node.children[0].is_named and node.type != "command":
         if "expandable" in node.type:
             break

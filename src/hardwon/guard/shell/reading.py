@@ -35,7 +35,7 @@ def program_name(word: str) -> str:
 
 
 def join_path(cwd: str, path: str) -> str:
-    """Joins a path to the working folder, both relative to where the line starts."""
+    """Joins a path to the working folder, also resolving `$HOME` and `$PWD` at its start."""
     first, slash, rest = path.partition("/")
     if first in ("$HOME", "${HOME}"):
         path = "~" + slash + rest
@@ -45,7 +45,7 @@ def join_path(cwd: str, path: str) -> str:
 
 
 def folder_after_cd(cwd: str, folder: str) -> str:
-    """Returns the working folder after `cd folder`. Like the shell, it takes `..` by name."""
+    """Returns the working folder after `cd folder`. As in the shell, `..` is resolved without following symlinks."""
     path = join_path(cwd, folder)
     if path.startswith("~"):
         home, _, rest = path.partition("/")
@@ -55,7 +55,7 @@ def folder_after_cd(cwd: str, folder: str) -> str:
 
 
 class Command(Record):
-    """A simple command that the line would run. `stdin` is its input where the line shows that."""
+    """A simple command that the line would run. `stdin` is its input text, if the line reveals that."""
 
     where = ""  # or SCRIPT, CONTAINER or HOST
     route: tuple[int, ...] = ()  # the places of the commands that started its script or carried it, outermost first
@@ -193,7 +193,10 @@ class Redirect:
 
 
 class SimpleCommand:
-    """Words and redirects: a simple command, the head of a `for` or `case`, or a case's patterns."""
+    """The words and redirects of one simple command.
+
+    Also used for the header of a `for` or `case`, and its patterns.
+    """
 
     def __init__(self) -> None:
         self.words: list[Word] = []
@@ -218,7 +221,7 @@ def unquoted_text(word: Word) -> str:
 
 
 def assigned_name(word: Word) -> str:
-    """Returns the `NAME` or `NAME+` of a word that sets a variable."""
+    """Returns the variable name of an assignment word such as `NAME=value`, with a `+` for `+=`, or empty."""
     if not word or word[0].kind != "text" or word[0].quoted:
         return ""
     name, equals, _ = word[0].text.partition("=")

@@ -31,7 +31,7 @@ _MAX_LENGTH = 100_000  # of a line whose variables are filled in
 
 
 class Script:
-    """One script to follow. Each step runs in a shell of its own, in `folder`; one with `|| true` may fail."""
+    """A project script that a command starts. Each of its `steps` runs in a new shell in `folder`."""
 
     def __init__(self, file: Tasks, name: str, steps: list[str], folder: str = "") -> None:
         self.key = (file.path, name)
@@ -108,7 +108,7 @@ def _package_scripts(program: str, found: Arguments, extra: list[str], folder: s
 
 
 def _find_packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
-    """Returns the packages of a monorepo, up to two folders down, that a name or a path picks."""
+    """Finds the monorepo packages that a filter's name or path selects, searching up to two folders down."""
     import glob
 
     folder = os.path.dirname(top.path) or root

@@ -1,4 +1,4 @@
-"""Finds the command that another starts: after `sudo`, by a runner such as `npx`, in a container or on a host."""
+"""Finds commands that are run by other commands: by `sudo`, by a runner such as `npx`, or by `docker` or `ssh`."""
 
 from __future__ import annotations
 
@@ -109,7 +109,7 @@ _SHORT_FOR = {
 
 
 class StartedCommand:
-    """What another command starts: `words`, or else a `script` for a shell."""
+    """A command that another command runs, given as `words` or as a `script` for a shell."""
 
     def __init__(self, words: list[str], script: str | None = None, passes_status: bool = True) -> None:
         self.words = words
@@ -204,9 +204,9 @@ def _wrapped_command(program: str, arguments: list[str]) -> list[StartedCommand]
 
 
 def _command_after_wrapper(arguments: list[str]) -> list[StartedCommand]:
-    """Finds the command behind a wrapper from the config.
+    """Finds the command that a user-configured wrapper program runs.
 
-    Nothing is known of such a wrapper's options, so the word after one may be its value or the command.
+    The wrapper's options are unknown, so the word after an option is tried both as its value and as the command.
     """
     starts = []
     for at, word in enumerate(arguments[:20]):

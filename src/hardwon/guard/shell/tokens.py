@@ -1,6 +1,6 @@
-"""Lifts words, redirects and here-documents out of a script, since tree-sitter-bash misreads many of them.
+"""Tokenises a bash script, reading words, redirects and here-documents, which tree-sitter-bash often misreads.
 
-What is left for the grammar is an outline of keywords and operators, with one token for each simple command.
+tree-sitter then parses only the keywords and operators, with one token for each simple command.
 """
 
 from __future__ import annotations

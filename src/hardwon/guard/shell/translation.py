@@ -16,7 +16,7 @@ class Translation(str):
 
 
 def unknown_variable(name: str) -> str:
-    """Returns text that stands for a variable's unknown value."""
+    """Returns a placeholder for a variable whose value is unknown, which `quote_word` turns into a bash variable."""
     name = "HOME" if name.upper() in ("HOME", "USERPROFILE") else "PWD" if name.upper() in ("PWD", "CD") else name
     return f"{_MARK}{name}{_MARK}" if name.isidentifier() and name.isascii() else UNKNOWN
 
@@ -26,7 +26,7 @@ def is_known(text: str) -> bool:
 
 
 def quote_word(text: str) -> str:
-    """Returns one bash word with this value."""
+    """Quotes a text as one bash word."""
     if text and _SAFE.issuperset(text) and text not in _KEYWORDS:
         return text
     parts = text.split(_MARK)
@@ -35,7 +35,7 @@ def quote_word(text: str) -> str:
 
 
 def glob_word(path: str) -> str:
-    """Returns one bash word for a path whose `*` and `?` are wildcards."""
+    """Quotes a path as one bash word, leaving its `*` and `?` unquoted so that they remain wildcards."""
     parts = git_bash_path(path).split("*")
     return "*".join("?".join(quote_word(one) if one else "" for one in part.split("?")) for part in parts) or "''"
 

@@ -40,9 +40,7 @@ def may_change_files(command: Command) -> bool:
 
 
 def edits_directly(command: Command) -> bool:
-    """Returns whether the command is inline code, a patch or a stream editor, as against a generator or a package
-    manager.
-    """
+    """Returns whether a command edits files directly, by inline code, a patch or `sed`. A generator does not."""
     program, words = command.program.rstrip("0123456789."), command.words[1:]
     if program == "git":
         verb, given = arguments.parse_git(command)
@@ -77,7 +75,7 @@ def runs_in_background(line: str, reading: ParsedLine) -> bool:
 
 
 def sources_of_changes(reading: ParsedLine) -> list[list[str]]:
-    """Returns, for each command that applies others' changes without committing, git arguments that list them."""
+    """Returns git arguments that list the files which the line brings in from elsewhere, as by `git stash pop`."""
     found, own_stashes = [], 0
     for verb, given in map(arguments.parse_git, reading.commands):
         named = [word for word in given.operands if not word.startswith("-")]

@@ -23,7 +23,7 @@ _BUILT_IN = {
 
 
 def powershell_script(arguments: list[str], stdin: str | None) -> str:
-    """Returns the script that these arguments give PowerShell. A script file is not read."""
+    """Returns the bash translation of the script that a `pwsh` command is given. Script files are not read."""
     from hardwon.guard.shell.powershell import as_bash
 
     at = 0
@@ -44,7 +44,10 @@ def powershell_script(arguments: list[str], stdin: str | None) -> str:
 
 
 def cmd_script(arguments: list[str]) -> str:
-    """Returns the line after `/c` or `/k`. Git Bash spells that `//c`."""
+    """Returns the bash translation of the line that `cmd /c` or `cmd /k` is given.
+
+    Git Bash spells these `//c`, `//k`.
+    """
     at = next((n for n, word in enumerate(arguments) if word.lower() in ("/c", "/k", "//c", "//k")), len(arguments))
     given = arguments[at + 1 :]
     line = given[0] if len(given) == 1 else " ".join(f'"{word}"' if " " in word else word for word in given)

@@ -72,7 +72,10 @@ class WordScanner:
             self._read_special(word, True)
 
     def enclosed(self, opening: int, closer: str, quoted: bool) -> WordPart:
-        """Reads from an opening of that length to its matching closer: `${...}`, `$((...))` or `@(...)`."""
+        """Reads a bracketed expansion, such as `${...}`, `$((...))` or `@(...)`.
+
+        `opening` is the length of its opener.
+        """
         start, opener = self.at, {")": "(", "}": "${"}[closer]
         depth = self.peek(opening).count("(") or 1
         self.at += opening

@@ -1,4 +1,4 @@
-"""Turns a tool call, its changes and its failure into entries for the store, alike for a hook and a transcript."""
+"""Converts a tool call, its file changes and its failure to database records, for both hooks and transcripts."""
 
 from __future__ import annotations
 
@@ -37,10 +37,10 @@ def call_entries(
     repeat: int = 0,
     keeps_input: bool = False,
 ) -> list[dict[str, Any]]:
-    """Builds the spool entries for a call and its failure.
+    """Builds the spool entries that record a tool call and, if it failed, its error.
 
-    `resolved` is the call as the hook saw it before it ran. Where a client gives calls no id, `repeat` numbers
-    identical calls. In a transcript they all get the first one's key, so none is counted twice.
+    `resolved` is the call as the hook saw it before it ran. If the client gives calls no id, `repeat` numbers identical
+    ones. In a transcript those all get the first one's key, so none is counted twice.
     """
     action = hook_event.action
     if action is None or not (action.command or action.changes or action.reads or action.tools):
@@ -95,7 +95,7 @@ def call_entries(
 
 
 def call_identity(action: ToolCall) -> str:
-    """Returns a key that is equal for one call before it runs, after it, and in a transcript."""
+    """Returns a key that identifies a call, and is the same before it runs, after it, and in a transcript."""
     if action.command:
         return checksum(action.command.strip())
     if not action.changes:
@@ -105,7 +105,7 @@ def call_identity(action: ToolCall) -> str:
 
 
 def exact_call_key(action: ToolCall) -> str:
-    """Returns a key that differs if any part of the call does."""
+    """Returns a hash of a call's complete input, so that only identical calls get the same key."""
     given = () if action.command or action.changes or action.reads else (action.tools, action.input)
     return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
 
@@ -115,7 +115,10 @@ def running_call_key(action: ToolCall) -> str:
 
 
 def key_across_forks(event: HookEvent, content: str) -> str:
-    """Returns a key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
+    """Returns a key that is the same for an event and its copy in a forked conversation's transcript.
+
+    It is empty if the event's id is too short to be unique across files.
+    """
     return f"{event.id} {event.at} {content}" if len(event.id) >= _UNIQUE_ID else ""
 
 
@@ -137,7 +140,7 @@ def storable_output(action: ToolCall, result: Result) -> str:
 
 
 def _is_refused_by_a_hook(result: Result) -> bool:
-    """Returns whether another tool's hook refused the call, which is an error like any other."""
+    """Returns whether a hook other than Hardwon's refused the call. That is recorded as an ordinary failure."""
     return result.status == "denied" and "hook" in result.output[:100].lower() and MARK not in result.output
 
 

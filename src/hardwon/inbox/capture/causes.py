@@ -36,7 +36,10 @@ _SENTENCE = 6  # words, from which a part of a line says enough by itself
 
 
 def error_lines(output: str, is_shell: bool) -> list[str]:
-    """Returns a line for each lint rule that was broken, or else the line that names the error. None for a test."""
+    """Extracts the lines that name the error from a failed call's output: one for each lint code, or else just one.
+
+    A failing test gives no lines.
+    """
     output = _COLOUR.sub("", output)
     lines = list(dict.fromkeys(filter(None, (line.strip()[:1000] for line in output.splitlines()))))
     if not is_shell:

@@ -1,4 +1,4 @@
-"""Pairs a command that failed with the variation of it that made the error go away."""
+"""Learns fixes by pairing a failed command with a later variation of it that succeeded."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
 def error_signature(event: HookEvent) -> str:
-    """Returns the signature of the error that a command met, whether or not a pipe hid its status."""
+    """Returns the signature of a command's error, or empty. It also finds errors whose exit code a pipe hid."""
     action, result = event.action, event.result
     if (
         not action
@@ -55,7 +55,7 @@ def error_signature(event: HookEvent) -> str:
 
 
 def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
-    """Updates the open failures after a call. Returns those still open, and an entry to store if the call fixed one."""
+    """Updates the failure that awaits a fix, after a call. Returns it, and a record to store if the call fixed it."""
     action, result, fix = event.action, event.result, None
     if not action or not result or result.status in ("denied", "rejected"):
         return waiting, None
@@ -88,9 +88,9 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
 
 
 def _open_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
-    """Updates a waiting failure after an edit.
+    """Updates the failure that awaits a fix after files were edited, or drops it if the edit may be the fix.
 
-    An edit to what the error names, or to the project's set-up, may itself be the fix.
+    That is so for an edit to a file that the error names, or to the project's configuration.
     """
     import re
 
@@ -133,14 +133,14 @@ def _is_small_variation(old: Command, new: Command, error: str) -> bool:
 
 
 def _is_replacement(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
-    """Returns whether one command replaces the other, as `npm test` does `yarn test` and `ruff` does not `mypy`."""
+    """Returns whether a new command is a substitute for a failed one, as `npm test` is for `yarn test`."""
     if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
         return True
     return after == before and any(word not in _PLACES and not word.endswith("/") for word in before)
 
 
 def _strip_output_options(line: str) -> list[str]:
-    """Returns the line without what only changes how its output looks."""
+    """Returns a command's words without its pipes and the options that only affect how its output looks."""
     return [word for word in line.partition("|")[0].split() if word not in _DISPLAY and not word.startswith("--tb")]
 
 

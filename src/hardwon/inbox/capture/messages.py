@@ -1,4 +1,4 @@
-"""Turns a typed message into an event, the same way for a hook, a transcript and `feedback`."""
+"""Converts a person's message to an event. Hooks, transcripts and the `feedback` command all use this."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def message_event(hook_event: HookEvent, signal: Signal) -> Event:
 
 
 def location_entry(event: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
-    """Returns the entry that says where a message is, with none of its text. A hook knows no place in the file."""
+    """Builds the record of where a message can be read again: its conversation and position, but not its text."""
     found = {"conversation": storable(event.conversation), "at": clock.stamp(event.at), "client": event.client}
     key = key_across_forks(event, "") or f"{event.conversation} {event.id or event.at or event.place}"
     place = {"place": event.place, "key": f"{key} {text_checksum(event.text)}"} if is_read else {}

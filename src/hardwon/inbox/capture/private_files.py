@@ -62,7 +62,7 @@ def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
 
 
 def _remove_text_from_command(part: Json, text: str) -> None:
-    """Removes a text's lines from a command: from a here-document, from quotes, or from the arguments of `echo`."""
+    """Removes the content of a private file from the stored command that wrote it by `echo` or a here-document."""
     import re
 
     lines = sorted({line.strip() for line in text.split("\n")} - {""}, key=len, reverse=True)

@@ -42,9 +42,9 @@ class RecordResult:
 
 
 def event_from(report: Mapping[str, Any]) -> Event:
-    """Builds an event from a report.
+    """Builds an event from a reported JSON object. Raises ValueError.
 
-    Raises ValueError. Keys in any letter case; those that Hardwon does not know are kept in `data`.
+    Keys may be in any letter case. Unknown keys are kept in `data`.
     """
     given = {str(key).strip().lower(): value for key, value in report.items() if value not in (None, "", [])}
     kind = re.sub(r"[\s-]+", "_", _normalise_keyword(_text_field(given, "type")))
@@ -82,9 +82,9 @@ def record(store: Store, event: Event, branch: str) -> int | None:
 
 
 def record_lines(store: Store, stream: IO[bytes], name: str) -> RecordResult:
-    """Records one event for each line of JSON.
+    """Records one event for each line of a JSON Lines stream.
 
-    A bad line is named, and set aside in the private folder, and the rest is read.
+    An invalid line is reported and saved in the private folder, and reading continues.
     """
     done, lines, branch = RecordResult(), json_lines(stream), store.workspace.branch
     met: Counter[int] = Counter()
@@ -107,7 +107,10 @@ def record_lines(store: Store, stream: IO[bytes], name: str) -> RecordResult:
 
 
 def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] | ValueError]]:
-    """Yields each line that is not blank: its number, its bytes, and its object or why it has none."""
+    """Yields (line number, raw bytes, parsed object) for each non-blank line.
+
+    A bad line gives an error as its object.
+    """
     for number in count(1):
         if not (raw := stream.readline(MAX_LINE_BYTES + 1)):
             return
@@ -158,7 +161,7 @@ def _note_skipped(store: Store, done: RecordResult, skipped: dict[str, Any], raw
 
 
 def _normalise_keyword(text: str) -> str:
-    """Normalises a keyword, since events are grouped by it."""
+    """Normalises a tag or category to lower case with single spaces, so that events group correctly by it."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("#").rstrip(".")[:100]
 
 

@@ -58,9 +58,9 @@ MAX_LENGTH = 160
 
 
 def signature(output: str, failed: bool) -> str:
-    """Returns a key for the error in an output, or "" if running the command differently could not fix it.
+    """Returns a key for the error in a command's output, or "" if changing the command could not fix it.
 
-    Where the exit status is hidden, only a well-known error counts, and the mere word "error" does not.
+    If the exit code is unknown, only well-known error messages count, and the mere word "error" does not.
     """
     lower = output.lower()
     for cue in filter(lower.__contains__, _NOT_STARTED + _MISPLACED):

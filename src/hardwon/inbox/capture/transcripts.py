@@ -1,4 +1,7 @@
-"""Stores what is new in transcripts, as the hook would have. A few processes read a long history while one writes."""
+"""Imports the new part of each transcript into the database, as the hook would have recorded it.
+
+For a long history, several processes read while one writes.
+"""
 
 import gc
 import multiprocessing
@@ -41,9 +44,9 @@ def catch_up(
     skipped: list[dict[str, object]],
     progress: Callable[[int, int], None] | None = None,
 ) -> int:
-    """Reads what is new in transcripts, and returns the number of files. Updates `counts` and `skipped`.
+    """Imports what is new in the transcripts, updating `counts` and `skipped`. Returns the number of files read.
 
-    A chunk's entries and its bookmark are committed together, so a kill loses and doubles nothing.
+    Each chunk is committed together with its read position, so a crash neither loses nor duplicates records.
     """
     mark_of = _bookmark_names([path for path, _ in sources])
     marked = {mark_of[path]: (path, client) for path, client in sources}
@@ -81,7 +84,7 @@ def catch_up(
 
 @dataclass
 class Chunk:
-    """What one call of `read` found. `state` says where the next call resumes."""
+    """The records read from one part of a transcript. `state` says where to resume reading."""
 
     path: Path
     client: str
@@ -112,7 +115,7 @@ def _batch_chunks(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]]
 
 
 def _bookmark_names(paths: list[Path]) -> dict[Path, str]:
-    """Returns the name of each transcript's bookmark. Real paths are resolved once a folder, since files are many."""
+    """Maps each transcript's path to the database key under which its read position is saved."""
     real_folder = cache(os.path.realpath)
     real = (
         os.path.realpath(path) if path.is_symlink() else os.path.join(real_folder(path.parent), path.name)
@@ -141,7 +144,7 @@ def _reader_pool(unread: int) -> Executor:
 
 
 def _init_reader_process(*thresholds: int) -> None:
-    """Sets up a process that reads transcripts. A reader collects garbage as seldom as its parent, and ends with it."""
+    """Sets up a worker process that reads transcripts: it copies its parent's GC settings, and exits with it."""
     gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
 

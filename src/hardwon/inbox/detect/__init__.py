@@ -132,9 +132,9 @@ def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = N
 
 
 def probability_any_has_label(odds: list[float], factor: float = 1.0) -> float:
-    """Returns the chance that at least one sentence has the label.
+    """Returns the probability that at least one sentence has the label, given each one's odds.
 
-    `factor` multiplies the odds by what else is known.
+    `factor` scales the odds, to account for the message's context.
     """
     against = 1.0
     for each in odds:

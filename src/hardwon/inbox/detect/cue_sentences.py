@@ -1,4 +1,4 @@
-"""Reads a message as sentences of cues. A cue is a kind of phrase, such as "never" or "undo", in any language.
+"""Splits a message into sentences and tags their cues: kinds of phrase, such as "never" or "undo", in any language.
 
 `python -m training` writes the tables: sorted lines of a key, a tab and a value. They load on every prompt, which
 asks for few keys, so their bytes are searched as they are: even splitting the lines takes longer.
@@ -68,9 +68,9 @@ class Sentence:
 
 
 def _has_verb_after(kinds: list[str], at: int) -> bool:
-    """Returns whether a verb follows the file's name.
+    """Returns whether a verb such as "add" follows an instruction file's name at the end of a clause.
 
-    German and Chinese may put the verb after the file, at the end of the clause.
+    German and Chinese can put the verb there.
     """
     rest = [kind for kind in [*kinds[at + 1 : at + 4], ":"] if kind != OTHER]
     return rest[:1] == ["note"] and rest[1] in PAUSES

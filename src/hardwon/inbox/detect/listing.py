@@ -1,4 +1,4 @@
-"""Splits a message that lists several rules, and tells whether each plainly outlasts the task."""
+"""Splits a message that lists several rules, and tells lasting rules from ones meant only for the current task."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def _list_items(lines: list[str]) -> list[str]:
 
 
 def _lead_in_condition(lead_in: str) -> str:
-    """Returns the last sentence of a list's lead-in, unless it only announces the list."""
+    """Returns the condition that a list's introduction puts on its items, such as "In tests:", or empty."""
     last = read(lead_in)[-1:]
     if not last:
         return ""
@@ -129,7 +129,7 @@ def _has_limiting_words(sentence: Sentence) -> bool:
 
 
 def _source_sentences(message: str, statement: str) -> list[Sentence]:
-    """Returns the message's sentences that the statement was cut from, and the lead-in of its list."""
+    """Returns the sentences of a message from which a statement was extracted, plus any introduction to its list."""
     sentences, starts = read(message), [" ".join(one.words[-3:]) for one in read(statement)]
     own = [one for one in sentences if any(start in " ".join(one.words) for start in starts)]
     lead_in = list(filter(_is_lead_in, sentences[:1]))

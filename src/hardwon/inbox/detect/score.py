@@ -1,4 +1,4 @@
-"""Scores a message as feedback, from weighted phrases: ours, and those of the user's `feedback-signals.json`."""
+"""Scores a message as feedback, using built-in weighted phrases and the user's `feedback-signals.json`."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ class Phrases:
     """
 
     def __init__(self, *documents: Any) -> None:
-        """Loads the phrase lists. Where documents differ, the later one holds."""
+        """Loads the phrase lists from the documents. A later document overrides an earlier one."""
         self.groups: dict[str, tuple[str, str]] = {}
         self.weights = {group: weight for group, (_, weight) in GROUPS.items()}
         self.thresholds = dict(THRESHOLDS)
@@ -107,7 +107,7 @@ class Phrases:
                 self.thresholds[side] = _number_setting(document, "auto_capture_threshold", side, value)
 
     def matches(self, message: str) -> list[dict[str, Any]]:
-        """Returns the listed phrases that a message has, in order. Each counts once, and not inside a longer one."""
+        """Returns the feedback phrases found in a message, in order. A phrase inside a longer match does not count."""
         text = _normalise_message(extract_prose(message), unquoted=True)
         found = {}
         for phrase in sorted((phrase for phrase in self.groups if phrase in text), key=len, reverse=True):

@@ -1,4 +1,4 @@
-"""Cuts the rule out of its message, without the lead-in, the closing words and the request to record it."""
+"""Extracts the rule from a person's message, dropping its introduction, its closing words and "remember this"."""
 
 from __future__ import annotations
 
@@ -228,7 +228,7 @@ def _lacks_comma_after_interjection(cues: list[Word], sentence: Sentence) -> boo
 
 
 def _is_introductory_clause(kinds: set[str], pause: str, rest: list[Word]) -> bool:
-    """Returns whether an opening clause only announces the rest, as "I told you before," and "One more point:" do."""
+    """Returns whether an opening clause only introduces the rule, as "I told you before," and "One more point:" do."""
     if kinds <= _ASIDES | _SMALL:
         return True
     if kinds & {"repeated", "told"}:

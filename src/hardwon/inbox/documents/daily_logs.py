@@ -30,7 +30,7 @@ _RULER = re.compile(r"[\s|:=*_-]*")
 
 
 def _word_pattern(pattern: str) -> re.Pattern[str]:
-    """Compiles a pattern that matches whole words, where the script has spaces."""
+    """Compiles a regex that matches only whole words, except in scripts that are written without spaces."""
     pattern = re.sub(r"\n\s*", "", fold(pattern))
     return re.compile(rf"(?:(?<![a-z0-9_/-])|(?![a-z]))(?:{pattern})(?:(?![a-z0-9_/-])|(?<![a-z]))")
 
@@ -47,11 +47,10 @@ _EMOJI = {"💡": "lesson", "🎓": "lesson", "🧠": "lesson", "🐛": "debuggi
 
 @dataclass(frozen=True)
 class Passage:
-    """A labelled passage of a daily log.
+    """A passage of a daily log that was recognised as worth keeping.
 
-    `kind` is "rule", "lesson", "debugging", "feedback" or "capability". `said` is the text less its label.
-
-    `is_stated`: it is put as a rule or labelled as a lesson, and does not merely tell of one.
+    `kind` is "rule", "lesson", "debugging", "feedback" or "capability". `said` is the text without its label.
+    `is_stated` is set if it is phrased as a rule or labelled as a lesson, rather than just mentioning one.
     """
 
     line: int

@@ -1,4 +1,4 @@
-"""Finds a project's instruction files (AGENTS.md and the like), and what became of a line that a rule quotes."""
+"""Finds a project's instruction files, such as AGENTS.md, and locates in them the lines that rules quote."""
 
 import difflib
 import os
@@ -108,17 +108,14 @@ class Lines:
 
     @classmethod
     def on_disk(cls, root: str, also: Iterable[str] = ()) -> "Lines":
-        """Reads the lines of the project's instruction files.
-
-        `also` are more files, such as those that rules were drafted from.
-        """
+        """Reads the lines of the project's instruction files, and of any extra files named in `also`."""
         paths = [*find(Path(root)), *(Path(root, name) for name in also if name)]
         real = [os.path.realpath(path) for path in paths if os.path.isfile(path) and files.is_within(path, root)]
         small = [path for path in dict.fromkeys(real) if os.path.getsize(path) <= MAX_BYTES]
         return cls({Path(path).relative_to(os.path.realpath(root)).as_posix(): files.text_of(path) for path in small})
 
     def find(self, quote: str) -> Line | None:
-        """Returns the line that says this, wherever it has moved to and however it was reflowed."""
+        """Finds the line that a rule quotes, even if it has moved or been re-wrapped. Returns None if it is gone."""
         if line := self._by_quote.get(wanted := plain_line(quote)):
             return line
         for at, line in enumerate(self.all):
@@ -136,7 +133,7 @@ class Lines:
         return None
 
     def find_reworded(self, quote: str, file: str, taken: set[str]) -> Line | None:
-        """Returns the line that a quote was changed into. `taken` are the quotes of other rules."""
+        """Finds the line in `file` that is most like a quote, as its edited version. Lines in `taken` are skipped."""
         matcher = difflib.SequenceMatcher(b=plain_line(quote).split(), autojunk=False)
         best, found = _ALIKE, None
         for line in (one for one in self.all if one.file == file and plain_line(one.quote) not in taken):
@@ -152,7 +149,7 @@ class Lines:
 
 
 def plain_line(text: str) -> str:
-    """Returns a line as it is compared: without its case, spacing or full stops."""
+    """Normalises a line for comparison: lower case, single spaces, and no full stops."""
     return re.sub(r"[.!](?!\S)", "", " ".join(text.casefold().replace("’", "'").split()))
 
 
@@ -162,7 +159,7 @@ def tracked_lines(root: str, names: Iterable[str]) -> set[str]:
 
 
 def _sentences_without(sentences: list[str], wanted: str) -> str:
-    """Returns the sentences that remain when the wanted text is taken out, if it is among them."""
+    """Joins the sentences without the run of them that equals `wanted`. Returns empty if no run does."""
     for first in range(len(sentences)):
         for last in range(first + 1, len(sentences) + 1):
             if plain_line(" ".join(sentences[first:last])) == wanted:

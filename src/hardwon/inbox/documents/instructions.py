@@ -1,7 +1,7 @@
-"""Reads an instruction file and those that it imports into drafts, and items that are left to draft.
+"""Drafts rules from an instruction file and the files that it imports, and lists lines that need a model's draft.
 
-A dropped passage is never drafted, while one too many costs a model a few tokens. So only what is plainly a
-description, in English, is dropped.
+A dropped passage is never drafted, while a needless one costs a model only a few tokens. So a passage is dropped only
+if it is in English and plainly a description.
 """
 
 import re
@@ -55,7 +55,10 @@ _ORDER = re.compile(
 
 @dataclass
 class Line:
-    """A passage with the `rules` drafted from it. `is_pending` if it might state one that the grammar cannot draft."""
+    """A passage of an instruction file, with the `rules` drafted from it.
+
+    `is_pending` is set if it may state a rule that the grammar cannot draft.
+    """
 
     file: Path
     folder: str
@@ -66,9 +69,9 @@ class Line:
 
 @dataclass
 class Instructions:
-    """The lines of an instruction file and of its imports.
+    """The parsed lines of an instruction file and of the files that it imports.
 
-    `named` holds every path that an import names, found or not: the result changes only if one of them does.
+    `named` holds every imported path, even missing ones, so that a change to any of them can be detected.
     """
 
     lines: list[Line] = field(default_factory=list)
@@ -122,9 +125,7 @@ def _folder_governed_by(path: Path, root: Path) -> str:
 
 
 def _front_matter_globs(text: str) -> str:
-    """Returns the files to which the front matter limits a Cursor, Claude Code or Copilot rule, as they are written
-    there.
-    """
+    """Returns the globs in the front matter of a Cursor, Claude Code or Copilot rule file, or empty if it has none."""
     head = _FRONT_MATTER.match(text)
     given = _GLOBS.search(head[1]) if head and not re.search(r"(?im)^alwaysApply: *true", head[1]) else None
     globs = re.sub(r"\n\s*- ", ", ", given[1]).strip(" ,[]\"'") if given else ""

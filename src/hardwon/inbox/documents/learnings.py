@@ -1,4 +1,4 @@
-"""Reads plain notes in `.learnings/`. The three files of the self-improving-agent skill are left to `migrate`."""
+"""Reads plain Markdown notes in `.learnings/`. The self-improving-agent skill's own files are read by `migrate`."""
 
 from itertools import pairwise
 from pathlib import Path

@@ -55,11 +55,11 @@ _MAX_CODE = 300  # characters of a code block that are kept with its lead-in
 
 @dataclass
 class Passage:
-    """A paragraph, list item or table row.
+    """A paragraph, list item or table row of a Markdown file.
 
-    `context` is a list item's heading or lead-in, or a cell's column. `heading` names all that it stands under.
-
-    A table's row has `cells`. `code` is the block that the text introduces, and `opens_list` marks a list's lead-in.
+    `context` is a list item's heading or introduction, or a cell's column title. `heading` is the full path of headings
+    above it. A table row has `cells`. `code` is a code block that follows the text, and `opens_list` is set if the text
+    introduces a list.
     """
 
     line: int
@@ -73,7 +73,7 @@ class Passage:
 
     @property
     def conditional(self) -> bool:
-        """Returns whether it holds only in some cases, as under "When releasing:" or before "Exception: ..."."""
+        """Returns whether the passage applies only in some cases, as under "When releasing:" or with an exception."""
         has_exception = re.search(r"(?i)\bexceptions?:", self.text)
         return bool(has_exception) or _is_condition(self.context) or any(map(_cell_is_row_condition, self.cells))
 
@@ -184,7 +184,7 @@ def _split_into_statements(inline: Token) -> Iterator[tuple[int, str]]:
 
 
 def _inline_text(children: list[Token]) -> str:
-    """Returns the text with its code spans, less emphasis and the targets of links."""
+    """Returns the plain text of inline Markdown, keeping code spans but dropping emphasis and link targets."""
     written = {"softbreak": "\n", "hardbreak": "\n", "html_inline": "", "image": ""}
     parts = []
     for child in children:

@@ -1,1 +1,1 @@
-"""Drafts of rules, their sources, and the proof that every draft goes through."""
+"""Defines rule drafts, and the tools for writing, narrowing and comparing them."""

@@ -59,7 +59,7 @@ class Draft:
 
     @classmethod
     def of(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
-        """Builds the draft of a queued proposal. `in_force` is the rule that it amends, as that is now."""
+        """Builds a draft from a queued proposal. `in_force` is the current version of the rule that it amends."""
         draft = cls(edited or proposal.rule, in_force, evidence=proposal.evidence, proposal=proposal)
         draft.personal, draft.origin = proposal.personal, proposal.origin
         if proposal.amends and in_force is None:
@@ -74,9 +74,9 @@ class Draft:
 
     @classmethod
     def parse(cls, text: str, name: str, items: Sequence[Item] = (), amends: Rule | None = None) -> Self:
-        """Parses a rule file that a model wrote; `name` is for messages.
+        """Parses a draft from a rule file that a model wrote. `name` is used in error messages.
 
-        For an amendment it holds what is to change.
+        The file of an amendment holds only the fields that change.
         """
         unread = cls(Rule("draft", amends.title if amends else ""), amends, True, items, origin="agent")
         try:
@@ -99,7 +99,10 @@ class Draft:
 
     @property
     def was_drafted_unasked(self) -> bool:
-        """Returns whether Hardwon drafted it unasked. Such a draft never amends a rule or replaces a proposal."""
+        """Returns whether Hardwon drafted this by itself, rather than at a person's or an agent's request.
+
+        Such a draft never amends a rule or replaces a proposal.
+        """
         return self.origin not in ("agent", "model", "teach")
 
     @property
@@ -135,7 +138,7 @@ def matchers(rule: Rule) -> dict[str, Any]:
 
 
 def with_examples_of(old: Rule, new: Rule) -> Rule:
-    """Puts the old rule's examples before the new one's, except those that the change has made untrue."""
+    """Returns the new rule with the old rule's examples added, except those that it would now get wrong."""
     untrue = examples.failing_examples(new.with_fields(examples=old.examples))
     merged = {}
     for side in ("match", "pass"):
@@ -146,7 +149,7 @@ def with_examples_of(old: Rule, new: Rule) -> Rule:
 
 
 def as_advice(rule: Rule, folders: Sequence[str] = ()) -> Rule:
-    """Returns the rule without matchers, scoped to the files that it watched or else to `folders`."""
+    """Converts a rule to advice by removing its matchers. It is scoped to the files it watched, or to `folders`."""
     watched = [glob for glob in rule.values("paths") if not glob.startswith("!")]
     scope = list(dict.fromkeys(rule.scope or watched or (f"{folder}/**" for folder in folders if folder)))
     kept = {name: value for name, value in rule.fields.items() if name not in MATCHING}
@@ -154,7 +157,7 @@ def as_advice(rule: Rule, folders: Sequence[str] = ()) -> Rule:
 
 
 def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
-    """Adds the call that prompted the rule as an example, if it is short and fit to commit."""
+    """Adds the command that prompted a rule to its examples, if it is short and safe to commit."""
     cases = [examples.example_from_action(action) for action in recent if action.command]
     fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
     known = rule.examples.get("match", [])
@@ -167,9 +170,9 @@ def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
 
 
 def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
-    """Names the unknown fields of a draft.
+    """Returns an error message for each unknown field in a draft.
 
-    A rule file may hold a person's own fields, but in a draft one would be a matcher that does nothing.
+    A rule file may have custom fields, but in a draft one is probably a misspelt matcher that would do nothing.
     """
     problems = []
     for key in front.fields:
@@ -194,7 +197,7 @@ def _parse_new_rule(text: str, layout: rulefile.FileLayout, name: str) -> Rule:
 
 
 def _limit_to_items(items: Sequence[Item], rule: Rule) -> Rule:
-    """Limits a rule to its items' folder. What a nested instruction file says holds only in its folder."""
+    """Limits a rule to the folder of the nested instruction file that it was drafted from."""
     folders = {item.folder for item in items}
     if len(folders) != 1 or not (folder := folders.pop()):
         return rule
@@ -281,7 +284,7 @@ def _limit_requirement_to_folder(required: Any, folder: str) -> Any:
 
 
 def _limit_globs_to_folder(globs: list[str], folder: str) -> list[str]:
-    """Limits globs to a folder, as a .gitignore there would read them. One that already starts with it is kept."""
+    """Rewrites globs to match only inside a folder, as if they were in that folder's .gitignore."""
     base = re.sub(r"[\[*?{]", r"[\g<0>]", folder)
     found = [f"{base}/**"] if all(glob.startswith("!") for glob in globs) else []
     for glob in globs:

@@ -1,4 +1,4 @@
-"""Changes that let one call pass a rule and nothing worse, while the rule's examples hold."""
+"""Suggests changes that narrow a rule, so that one wrongly stopped call passes but nothing more dangerous does."""
 
 import itertools
 import posixpath
@@ -82,9 +82,9 @@ def matching_entries(rule: Rule, example: Example, wrappers: Sequence[str] = (),
 
 
 def _build_change(rule: Rule, steps: dict[int, Step]) -> Change:
-    """Builds the change that some narrowing steps make.
+    """Applies narrowing steps to a rule's entries, and returns the resulting change. Raises BadInput.
 
-    Raises BadInput. The short form stays if it can say the result.
+    The rule keeps its short form if that can express the result.
     """
     places = {id(entry.fields): at for at, entry in enumerate(rule.entries)}
     written = rule.match or [rule.entries[0].fields]  # with the entries of a later version, which stay
@@ -100,7 +100,7 @@ def _build_change(rule: Rule, steps: dict[int, Step]) -> Change:
 
 
 class _NarrowingSteps:
-    """Generates changes that might make one entry pass an example."""
+    """Generates candidate changes to one match entry, each of which might let an example pass."""
 
     def __init__(self, entry: Entry, example: Example, wrappers: Sequence[str]) -> None:
         self.entry = entry
@@ -125,7 +125,7 @@ class _NarrowingSteps:
             yield from self._add_word_boundary(at_start=False)
 
     def lets_worse_command_pass(self, narrowed: Fields) -> bool:
-        """Returns whether a command like the stopped one, with one more target or with force, would no longer match."""
+        """Returns whether a narrowed entry would also let through the command with an extra target or `--force`."""
         if self.entry.kinds != ("command",) or "command" not in self.entry.fields or narrowed.get("folder"):
             return False
         old, new = (Rule("", "", fields={"match": [one]}) for one in (self.entry.fields, narrowed))
@@ -145,7 +145,7 @@ class _NarrowingSteps:
         return self.entry.fields | changed
 
     def _add_word_boundary(self, at_start: bool) -> Iterator[Step]:
-        r"""Offers to add a word boundary to a pattern, as where `print\(` matched `pprint(`."""
+        r"""Yields changes that add a word boundary to a regex, so that `print\(` no longer matches `pprint(`."""
         for name in (name for name in self.entry.fields if ENTRY_FIELDS[name].shape == "regexes" and name != "lacks"):
             given = self.entry.values(name)
             for one in given:
@@ -247,7 +247,7 @@ class _NarrowingSteps:
 
 
 def _words_making_command_read_only(words: list[str]) -> list[str]:
-    """Returns the words by which a command changes nothing whatever follows, as `npm view` or `git clean -n`."""
+    """Returns the words that make a command harmless whatever follows them, such as `npm view` or `git clean -n`."""
     plain = list(itertools.takewhile(lambda word: word[:1] != "-", words[:3]))
     for at, word in enumerate(plain[1:], 2):
         if word in _LOOKING and plain[0] not in WRITERS and plain[1] not in ("push", "install", "add", "run"):

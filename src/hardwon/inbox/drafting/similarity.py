@@ -39,12 +39,12 @@ def say_the_same(a: str, b: str) -> bool:
 
 
 def say_the_opposite(a: str, b: str) -> bool:
-    """Returns whether one title is for what the other is against."""
+    """Returns whether one title recommends what the other forbids."""
     return _have_opposite_meaning(parse_title(a), parse_title(b))
 
 
 def describes_breach(text: str, title: str) -> bool:
-    """Returns whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
+    """Returns whether a text starts by reporting what a title bans, as in "Deployed on Friday, and it went fine"."""
     ban, opening = parse_title(title), parse_title(" ".join(text.split()[: len(title.split()) + 1]))
     first = parse_title(" ".join(text.split()[:1])).terms
     return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
@@ -145,7 +145,7 @@ def _have_opposite_meaning(a: TitleMeaning, b: TitleMeaning) -> bool:
 
 
 def _differing_terms(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:
-    """Returns the term that each title has alone, if they differ in only one."""
+    """Returns the two terms in which two titles differ, or None unless they differ in exactly one."""
     ours, theirs = a.terms - b.terms, b.terms - a.terms
     return (min(ours), min(theirs)) if len(ours) == len(theirs) == 1 else None
 
@@ -198,7 +198,7 @@ def _similarity_score(a: TitleMeaning, b: TitleMeaning) -> float:
 
 
 def _matcher_key(rule: Rule) -> Hashable:
-    """Returns a key that is equal for rules that stop the same calls. Two reminders on one command may differ."""
+    """Returns a key that is equal for rules that stop the same calls. Advice and reminders are keyed by title."""
     if rule.is_advice or rule.enforce == "remind":
         return "title", *(rule.title if parse_title(rule.title).terms else rule.title.casefold()).split()
     return frozenset(part for entry in rule.entries for part in _comparable_entry_parts(entry))

@@ -119,7 +119,10 @@ def _strip_markdown(text: str) -> str:
 
 
 def _enforcing_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str, Any], int, Token | None]:
-    """Returns the fields that enforce a sentence, the position of their clause, and what a pronoun referred to."""
+    """Drafts the matcher fields that enforce a sentence.
+
+    Also returns the index of the clause that they come from, and the token that a pronoun in it referred to.
+    """
     parts = split_clauses(tokens)
     if (duty := find_requirement(parts, done)) and (fields := fields_with_examples(duty)):
         return {"enforce": "deny", **fields}, duty.at, None
@@ -161,7 +164,7 @@ def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
 
 
 def _fields_for_showing_advice(tokens: list[Token]) -> dict[str, Any]:
-    """Chooses when advice is shown: by `scope`, by `triggers`, or with `load: always` if neither applies."""
+    """Chooses when advice is shown: for certain paths, for trigger words, or always if the sentence names neither."""
     scope = [
         glob for token in tokens_tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"
     ]
@@ -261,7 +264,7 @@ class Interpretation:
 
     @property
     def is_rule(self) -> bool:
-        """Returns whether the words make sense as a rule, enforced or not, without their conversation."""
+        """Returns whether the sentence makes sense as a rule by itself, whether or not it can be enforced."""
         return self.reason not in ("question", "unresolved")
 
 

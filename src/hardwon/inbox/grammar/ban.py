@@ -1,4 +1,4 @@
-"""Reads a forbidding clause: what it forbids, where, and how firmly."""
+"""Parses a clause that forbids something: what it forbids, where, and how firmly."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def read_ban(tokens: list[Token]) -> Ban:
 
 
 def _without_consent_phrases(tokens: list[Token]) -> tuple[list[Token], bool]:
-    """Takes out "without asking me", "unless I say so" and "ask me before"."""
+    """Removes phrases such as "without asking me" from a ban's tokens, and reports whether there was one."""
     asking = next((at for at, token in enumerate(tokens) if token.tag == "ask"), None)
     hinges = [at for at, token in enumerate(tokens) if token.tag in ("without", "except", "if", "before")]
     if asking is None or not hinges:
@@ -229,7 +229,7 @@ def _is_specific_command(command: str, unknown: list[Token]) -> bool:
 
 
 def _words_restating_tool_purpose(ban: Ban, tools: list[Token]) -> list[Token]:
-    """Returns the words of a ban that only describe the banned program's usual job, and so do not narrow it."""
+    """Returns the words of a ban that only describe what the banned program usually does, and so do not narrow it."""
     named = [word.lower().rstrip("()") for one in tools for word in one.values[0].split()[:2]]
     stems = tuple(stem for word in named for stem in vocabulary.PURPOSES.get(word, "").split())
 

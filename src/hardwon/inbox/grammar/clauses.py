@@ -17,7 +17,7 @@ _ORDERS = ("not", "banned", "rather", "always", "must", "prefer", "only", "check
 class Clause:
     """One clause of a tagged sentence.
 
-    `opener` is the tag of what divides it from the clause before.
+    `opener` is the tag of the punctuation or conjunction that separates it from the previous clause.
     """
 
     opener: str
@@ -78,7 +78,7 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
 
 
 def _without_brackets(tokens: list[Token]) -> list[Token]:
-    """Removes brackets: examples and conditions join their clause, and other asides move after it."""
+    """Removes brackets from a sentence. Examples and conditions stay in place; other asides move after the clause."""
     result: list[Token] = []
     asides: list[Token] = []
     rest = iter(tokens)
@@ -102,14 +102,14 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
 
 
 def _is_description(aside: Clause, before: list[Token]) -> bool:
-    """Returns whether the aside says what something lacks, as in "one small worker (no `docker`, no cron)"."""
+    """Returns whether a bracketed aside is a description rather than a ban, as in "one worker (no `docker`)"."""
     host = Clause("", list(takewhile(lambda one: one.tag != "stop", reversed(before))))
     is_choice = aside.has("command") and host.has("command")  # "pnpm (not npm)"
     return aside.first == "not" and not (aside.has(*VERBS) or host.has(*VERBS, *_ORDERS) or is_choice)
 
 
 def _normalise_contrasts(tokens: list[Token]) -> list[Token]:
-    """Brings "prefer A over B", "replace B with A" and the like to the form of "A rather than B"."""
+    """Rewrites "prefer A over B", "replace B with A" and similar phrases as "A rather than B"."""
     result: list[Token] = []
     pending = ""
     for token in tokens:
@@ -133,7 +133,7 @@ def _normalise_contrasts(tokens: list[Token]) -> list[Token]:
 
 
 def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
-    """Returns whether a new clause starts here with no punctuation."""
+    """Returns whether the next token starts a new clause, although no punctuation comes before it."""
     token = ahead[0]
     end = next((at for at, one in enumerate(ahead) if one.tag in _BREAKS), len(ahead))
     rest = Clause("", ahead[1:end])

@@ -1,4 +1,4 @@
-"""Writes patterns for the commands and code that a person names, with their usual other spellings."""
+"""Builds match patterns for the commands and code that a sentence names, covering their usual other spellings."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def identifying_words(command: str) -> list[str]:
 
 
 def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
-    """Returns patterns for the command and for others that do the same, unless they are wanted."""
+    """Returns patterns for a command and its equivalents, leaving out any that match the `wanted` commands."""
     found = spellings(command, wanted)
     size = len(identifying_words(command))
     for group in vocabulary.SAME_ACTS:
@@ -137,7 +137,7 @@ def package_script(words: list[str]) -> str:
 
 
 def line_pattern(text: str) -> tuple[str, str]:
-    """Returns a pattern and an example for shell text that is more than one simple command."""
+    """Builds a regex and an example for shell text that is not one simple command, such as `curl | sh`."""
     words = [word for word in re.findall(r"\|\|?|[^\s|]+", text) if not _PLACEHOLDER.fullmatch(word) or "=" in word]
     pattern = ""
     for before, word in zip(["", *words], words, strict=False):
@@ -153,7 +153,7 @@ def line_pattern(text: str) -> tuple[str, str]:
 
 
 def literal_regex(text: str) -> str:
-    """Returns a regular expression for just this text, with no more backslashes than it needs."""
+    """Escapes text for use in a regular expression, using as few backslashes as possible."""
     return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
 
 
@@ -183,7 +183,7 @@ def named_code_pattern(text: str) -> CodePattern | None:
 
 
 def code_pattern(text: str) -> CodePattern | None:
-    """Builds the pattern for a piece of code. None if the text is too slight to tell from innocent code."""
+    """Builds the pattern for a piece of banned code, or returns None if it is too short or common to match safely."""
     if name := library_name(text):
         return _library_import_pattern(name)
     if text not in ("Any", "Enum") and (known := named_code_pattern(text)):

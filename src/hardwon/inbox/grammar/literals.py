@@ -44,7 +44,7 @@ def is_path(text: str) -> bool:
 
 
 def unquoted_word_tag(text: str) -> str:
-    """Returns the tag of a word that stands outside backticks, or "word" if its shape says nothing."""
+    """Classifies an unquoted word by its form, as a flag, path, branch and so on, or else as "word"."""
     if is_flag(text):
         return "flag"
     if _SETTING.fullmatch(text):
@@ -60,7 +60,7 @@ def unquoted_word_tag(text: str) -> str:
 
 
 def quoted_text_tag(text: str, programs: Set[str]) -> str:
-    """Returns the tag of what stands between backticks."""
+    """Classifies the text between backticks, as a command, flag, path, code and so on."""
     first, *rest = text.split()
     if first in ("|", "&&", "||", "2>&1", "2>/dev/null", ">/dev/null") or _SETTING.fullmatch(first):
         return "line"
@@ -82,7 +82,7 @@ def quoted_text_tag(text: str, programs: Set[str]) -> str:
 
 
 def as_command(text: str) -> str:
-    """Returns a command as it would be typed, from one that begins a sentence or is shouted."""
+    """Lower-cases a command that was capitalised in prose, so that "Git Push" becomes `git push`."""
     first, *rest = text.split()
     known = SUBCOMMANDS.get(first.lower(), frozenset())
     rest = [word.lower() if word.lower() in known or (text.isupper() and word[:2] == "--") else word for word in rest]
@@ -105,7 +105,7 @@ def globs_of(token: Token) -> list[str]:
 
 
 def globs_within(globs: Sequence[str], places: Sequence[str]) -> list[str]:
-    """Returns globs for the files that both lists cover, or `places` if globs cannot express that."""
+    """Returns globs for the intersection of two glob lists, or just `places` if globs cannot express it."""
     kept = [place for place in places if not place.startswith("!")]
     spared = [place for place in places if place.startswith("!")]
     if not kept:

@@ -1,4 +1,4 @@
-"""Drafts the fields that enforce a ban, and tries them on the guard. Where they would only approximate it, none."""
+"""Drafts the matchers that enforce a ban, and tests them. It drafts none if they could only approximate the ban."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Matchers:
 
 
 def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
-    """Builds the matchers for a ban. `wanted` holds what the rest of the sentence names."""
+    """Builds the matchers for a ban, or None. `wanted` holds what the sentence recommends instead."""
     if ban.unclear:
         return None
     offered = [value for token in tokens_tagged(wanted, "command") for value in token.values]
@@ -216,7 +216,7 @@ def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
 
 
 def _banned_commands(ban: Ban, offered: list[str]) -> list[str]:
-    """Returns the banned commands, each with the flags and the `sudo` that the clause gives it."""
+    """Returns the commands that a ban names, each combined with any flags or `sudo` in the same clause."""
     named = tokens_tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "command", "act", "flag")
     flags = [token.values[0] for token in tokens_tagged(named, "flag")]
     main = [value for token in tokens_tagged(ban.objects, "command", "act") for value in token.values]

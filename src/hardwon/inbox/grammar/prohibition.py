@@ -28,7 +28,7 @@ LOOK_BACK = 10
 class Prohibition:
     """The ban that a sentence states.
 
-    `meant` is what a pronoun stood for.
+    `wanted` is what it recommends instead, and `meant` is the token that a pronoun referred to.
     """
 
     matchers: Matchers
@@ -53,7 +53,7 @@ def recommended_things(clauses: list[Clause]) -> list[Token]:
 
 
 def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition | None:
-    """Returns the first ban that fields can express, with any later ones that are as firm."""
+    """Finds a sentence's first enforceable ban, merged with any later bans at the same enforcement level."""
     offered = recommended_things(clauses)
     found: Prohibition | None = None
     for at, clause in enumerate(clauses):
@@ -189,7 +189,7 @@ def _implied_ban(clauses: list[Clause], at: int, recent: RecentCalls) -> Ban | N
 
 
 def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> Token | None:
-    """Fills in a ban that names nothing with what was named, or done, just before."""
+    """Resolves the pronoun in a ban such as "never do that", from earlier clauses or the agent's last call."""
     if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
         return None
     kinds = ("path",) if ban.verbs & {"edit", "write", "delete", "create"} else ("command", "code", "flag")
@@ -217,14 +217,14 @@ def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> To
 
 
 def _is_qualified(subject: Token, clauses: list[Clause]) -> bool:
-    """Returns whether another path limits the subject, as in "a `SKILL.md` beside a `content.md` is generated"."""
+    """Returns whether a second path restricts the subject, as in "a `SKILL.md` beside a `content.md`"."""
     after = [token for clause in clauses for token in clause.tokens if token.start > subject.start]
     verb = next((at for at, token in enumerate(after) if token.tag == "is"), 0)
     return bool(tokens_tagged(after[:verb], "path"))
 
 
 def _merge_entries(into: Matchers, more: Matchers) -> None:
-    """Merges two entries if they differ in one list."""
+    """Adds one set of drafted matchers to another, combining entries that differ in only one list."""
     for entry in more.entries:
         listed = {next(name for name in ("content", "code", "command", "line", "paths") if name in entry), "unless"}
         for kept in into.entries:
@@ -263,7 +263,7 @@ class RecentCalls:
         return [action.command for action in self.actions if action.command]
 
     def last(self, verbs: set[str]) -> tuple[str, str] | None:
-        """Returns the tag and text of what "that" refers to, if the last call did exactly one such thing."""
+        """Returns the tag and text of the last call's command or file, which "that" in a correction refers to."""
         if not self.actions:
             return None
         action, commands = self.actions[0], self._commands[0]
@@ -280,7 +280,7 @@ class RecentCalls:
         return None
 
     def commands_replaced_by(self, chosen: str) -> list[str]:
-        """Returns what was just run that `chosen` would take the place of."""
+        """Returns the recently run commands that `chosen` is an alternative to, such as `npm` for `pnpm`."""
         program = chosen.split()[0]
         for commands in self._commands[:3]:
             for command in commands:
@@ -304,7 +304,7 @@ def _main_commands(line: str) -> list[Command]:
 
 
 def _without_run_arguments(words: list[str]) -> str:
-    """Returns a command without the arguments of this one run. Empty if only a common tool's name would remain."""
+    """Strips a command's one-off arguments, such as file names. Returns empty if only a generic tool remains."""
     runner = next((one.split() for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), [])
     program, *arguments = words[len(runner) :]
     kept = [program]

@@ -1,4 +1,4 @@
-"""Finds "run this before that" and "update this when you change that"."""
+"""Parses requirements in a sentence, such as "run X before Y" and "update X when you change Y"."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def _files_to_update(duty: list[Token]) -> list[Any]:
 
 
 def _with_listed_commands(clauses: list[Clause], at: int) -> list[Token]:
-    """Returns the clause with any bare commands beside it, as in "run lint, then test before you push"."""
+    """Returns a clause's tokens plus the commands listed next to it, as in "run lint, then test before you push"."""
     tokens = clauses[at].tokens
     if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
         tokens = tokens_tagged(clauses[at - 1].tokens, "command") + tokens

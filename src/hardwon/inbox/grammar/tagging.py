@@ -120,7 +120,7 @@ class _Tagger:
         return longest
 
     def _match_command(self, raw: list[Token], previous: str) -> Token | None:
-        """Returns a program that is named without backticks, with as many words as are surely its arguments."""
+        """Matches an unquoted program name and the following words that are clearly its arguments, as one token."""
         flagged = len(raw) > 1 and raw[1].text.startswith("--") and previous in ("use", "run")
         name = raw[0].text.lower()
         if name not in self.programs and not (flagged and name.isascii() and (name,) not in self.lexicon):
@@ -199,9 +199,7 @@ def _prefix_subcommand_with_program(token: Token, earlier: list[Token]) -> Token
 
 
 def _starts_relative_clause(tokens: list[Token], at: int) -> bool:
-    """Returns whether a clause starts here that says which are meant: "files that hold secrets", "code I have not
-    read".
-    """
+    """Returns whether a restrictive clause starts here, as in "files that hold secrets" or "code I have not read"."""
     token, ahead = tokens[at], list(takewhile(lambda one: one.tag not in _BREAKS, tokens[at + 1 :]))
     if not at or not ahead:
         return False

@@ -30,9 +30,8 @@ _NOT = "_not_"
 class TitleMeaning:
     """The terms that a title recommends and bans.
 
-    `terms` holds them all; those that only say where or why are neither `wanted` nor `banned`.
-
-    `claims` has each clause's terms with whether it is for them, and `order` the terms around "before" and such.
+    `terms` holds them all, including those that only say where or why. `claims` pairs each clause's terms with whether
+    it recommends them, and `order` holds the terms around words such as "before".
     """
 
     terms: frozenset[str]
@@ -75,12 +74,12 @@ def must_match_exactly(term: str) -> bool:
 
 
 def alternatives_group(term: str) -> int | None:
-    """Returns a number that is the same for terms of which a project picks one, as with tabs and spaces."""
+    """Returns the id of a term's group of mutually exclusive choices, such as tabs and spaces, or None."""
     return _alternative_groups().get(term)
 
 
 def are_distinct_subjects(a: str, b: str) -> bool:
-    """Returns whether titles that differ in these two terms are about different things, however alike the rest."""
+    """Returns whether two similar terms name different things, such as "encode" and "decode", or two numbers."""
     numbers = a[0].isdigit() and b[0].isdigit()
     roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]
     return (

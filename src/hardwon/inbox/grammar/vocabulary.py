@@ -42,7 +42,7 @@ def split_items(listing: str) -> tuple[str, ...]:
 
 
 def split_keys(listed: dict[str, str]) -> dict[str, str]:
-    """Returns a table whose keys each list several words, with one key for each."""
+    """Expands a table with space-separated keys, such as {"a b": 1}, to one key for each word."""
     return {word: value for key, value in listed.items() for word in key.split()}
 
 
@@ -106,10 +106,9 @@ PURPOSES = split_keys(_PROGRAMS["purposes"])
 class Token:
     """A tagged word or phrase of a sentence.
 
-    `tag` is one of THINGS, a tag of data/cues.toml, "occasion", "pipe", or a kind of punctuation.
-
-    `values` holds a thing's commands, globs or code, or a line's pattern and example. `literal` is whether the person
-    wrote the thing itself, rather than words for it.
+    `tag` is one of THINGS, a tag from data/cues.toml, "occasion", "pipe", or a kind of punctuation. `values` holds the
+    commands, globs or code that it stands for. `literal` is set if the person wrote the command or path itself, rather
+    than describing it.
     """
 
     tag: str
@@ -155,7 +154,7 @@ def lexicon(language: str) -> dict[tuple[str, ...], Meaning]:
 
 
 def language_of(words: Sequence[str]) -> str:
-    """Returns the language that knows most of these folded words, which are the sentence's own and not its code."""
+    """Guesses a sentence's language, as the one whose vocabulary contains the most of these words."""
     if any("\u3040" <= word < "\u3100" for word in words) or "".join(words).endswith("禁止"):
         return "ja"
     if any(map(is_written_without_spaces, words)):

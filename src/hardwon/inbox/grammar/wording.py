@@ -40,7 +40,7 @@ def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[st
 
 
 def type_of(tokens: list[Token]) -> str:
-    """Chooses the rule's type by the first word that says how firm it is. A bare contrast, "A, not B", forbids B."""
+    """Chooses MUST, NEVER, CHECK or PREFER from the first telling word, such as "always" or "not"."""
     for token in tokens:
         if token.tag in ("prefer", "soft"):
             return "PREFER"
@@ -63,7 +63,7 @@ def type_of(tokens: list[Token]) -> str:
 
 
 def _split_parts(tokens: list[Token]) -> list[list[Token]]:
-    """Splits a text into sentences and reasons, without their lead-ins."""
+    """Splits tokens into sentences and "because" clauses, dropping introductions such as "from now on"."""
     parts: list[list[Token]] = [[]]
     depth = 0
     for at, token in enumerate(tokens):

@@ -196,7 +196,10 @@ def _parse_last_json(output: str) -> dict[str, Any]:
 
 
 def _without_own_instructions(folder: Path) -> dict[str, str]:
-    """Returns the environment for a Codex home that has only the login. Codex sends its home's AGENTS.md along."""
+    """Returns environment variables for a temporary Codex home that holds only the user's login.
+
+    Otherwise Codex would add the AGENTS.md in its real home to the prompt.
+    """
     own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := home_of("codex") / name).is_file()]
     if not own:
         return {}
@@ -216,7 +219,7 @@ class RuleFromModel:
 
 
 def read_answer(answer: str) -> tuple[list[RuleFromModel], list[list[int]]]:
-    """Returns the rules, and the numbers of items that contradict each other.
+    """Parses a model's answer into drafted rules and groups of items that contradict each other.
 
     The JSON may be bare, in a code fence or among prose. Raises BadInput if there is none of the right shape.
     """

@@ -1,4 +1,4 @@
-"""Has a model draft pending items and queues what is proven. A refused or disputed draft goes back once."""
+"""Has a model draft rules from pending items, and queues those that pass their proof. Failures get one retry."""
 
 import os
 from collections import Counter
@@ -27,9 +27,9 @@ from hardwon.store.items import Item
 
 @dataclass
 class ModelDraft:
-    """A model's draft with its proof.
+    """A rule drafted by a model, with its proof.
 
-    `draft` is as it was written; its proof's may be an amendment.
+    `draft` is what the model wrote. The proof's own draft may have been turned into an amendment.
     """
 
     draft: Draft
@@ -112,7 +112,10 @@ class Drafter:
         return proofs
 
     def _refused_as_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
-        """Turns refused drafts into advice. An amendment has no form as advice, so its item stays pending."""
+        """Converts drafts that failed their proof to advice.
+
+        A failed amendment is dropped, and its item stays pending.
+        """
         failed = [one for one in failed if one.draft.all_evidence and not (one.draft.amends or one.proof.was_rejected)]
         drafts = [
             _to_advice(one.draft, f"Kept as advice, because the model's draft was refused: {_failure_reason(one)}")
@@ -132,7 +135,7 @@ def _problems_for_retry(drafted: ModelDraft) -> dict[str, Any]:
 
 
 def _to_advice(draft: Draft, note: str) -> Draft:
-    """Returns the draft as advice: in the person's own words, if it could not be read."""
+    """Converts a draft to advice. If the model's text could not be parsed, the person's own words are used."""
     rule = (
         grammar.draft(draft.items[0].text if draft.items else draft.evidence[0]["text"])
         if draft.problems
@@ -160,7 +163,7 @@ class DraftingResult:
 
 @contextmanager
 def lock_unsent_items(store: Store) -> Iterator[list[Batch]]:
-    """Yields the items and messages that no model has answered for. Another process cannot send them meanwhile."""
+    """Takes a lock, and yields batches of the items and messages that have not yet been sent to a model."""
     try:
         with FileLock(os.path.join(store.workspace.private_folder("locks"), "model.lock"), timeout=0):
             waiting = [item for item in items.list_pending(store) if not item.sent]

@@ -60,7 +60,7 @@ _PYPROJECT_TASKS = ("project.scripts", "tool.poe.tasks", "tool.pdm.scripts", "to
 
 @dataclass
 class Batch:
-    """The items and messages of one prompt. It costs one call, and a second if a draft fails."""
+    """The items and messages that go into one prompt to the model."""
 
     items: list[Item]
     messages: list[digest.Entry] = field(default_factory=list)
@@ -131,7 +131,7 @@ class ProjectProfile:
                 self._lines.append(f"Scripts of {name}: {'; '.join(scripts)}")
 
     def text(self, about: str) -> str:
-        """Returns the profile, with the paths of the files whose names occur in `about`."""
+        """Returns a description of the project for the model, adding the paths of any files that `about` names."""
         words = {word.rstrip(".") for word in re.findall(r"[\w.-]+\.\w[\w.-]*", about)}
         named = [name for name in self._tracked if "/" in name and name.rpartition("/")[2] in words]
         if named and len(self._tracked) > _ALL_FILES:
@@ -161,7 +161,7 @@ def _folder_summary(tracked: list[str]) -> Iterator[str]:
 
 
 def _manifest_scripts(root: Path, name: str) -> list[str]:
-    """Lists a manifest's scripts. Nothing for a manifest that cannot be read: the profile is only a hint."""
+    """Lists the scripts in a manifest such as package.json or a Makefile, or nothing if it cannot be read."""
     if (root / name).is_symlink() or not files.is_within(root / name, root):
         return []
     try:

@@ -1,4 +1,4 @@
-"""Replays drafts over the commits that the maintainers accepted, each as one turn. Each outcome is cached."""
+"""Replays drafts over the default branch's past commits, treating each as one turn, and caches the outcomes."""
 
 import shlex
 import time
@@ -40,9 +40,8 @@ _MAX_MESSAGE = 20_000  # characters
 class CommitMatches:
     """Counts a rule's matches in the default branch's commits.
 
-    Of the `commits`, it was `tried` on some, and some of those changed a file that it watches (`concerned`).
-
-    It is `pending` while some wait to be replayed. `note` says what the clone lacks.
+    `commits` is the total, `tried` how many it was replayed on, and `concerned` how many of those changed a file that
+    it watches. `pending` is set while some still await replay. `note` says what the clone lacks.
     """
 
     commits: int = 0
@@ -116,7 +115,7 @@ def _summarise_outcomes(log: CommitLog, outcomes: Outcomes) -> CommitMatches:
 
 
 def _pick_samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, Any]]:
-    """Picks one match from each of the newest commits, preferring files that no other sample names."""
+    """Picks sample matches to show, one from each recent commit, preferring a different file for each."""
     seen: set[str] = set()
     fresh, repeated = list[dict[str, Any]](), list[dict[str, Any]]()
     for commit, places in hits:
@@ -144,7 +143,7 @@ class CommitOutcome:
 
 
 def commit_only_rule(rule: Rule) -> Rule:
-    """Returns the rule with only the entries that a commit can decide."""
+    """Returns a copy of the rule with only the entries that can be evaluated on a commit."""
     entries = [entry.fields for entry in rule.entries if entry.can_be_judged_from_commit]
     return Rule(rule.slug, "", fields={"match": entries} if entries else {})
 
@@ -152,7 +151,7 @@ def commit_only_rule(rule: Rule) -> Rule:
 def replay(
     log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]
 ) -> Iterator[tuple[Commit, list[CommitOutcome]]]:
-    """Yields each commit with an outcome for each rule."""
+    """Replays rules over past commits, and yields each commit with each rule's outcome."""
     chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
     log.missing  # noqa: B018  (found once, before the workers copy it)
     for found in parallel.map_in_order(partial(_replay_commits, log, rules), chunks, pickles=True):
@@ -186,7 +185,7 @@ def _replay_commits(
 
 
 class _FileVersionReader:
-    """Reads and measures each version of a file once, since one commit's result is the next one's start."""
+    """Reads files from past commits, caching each version's text and match counts for the next commit."""
 
     def __init__(self, log: CommitLog) -> None:
         self._log, self._room = log, 0

@@ -48,7 +48,7 @@ class BacktestSummary:
 class Backtest:
     """A rule's matches in the recorded calls.
 
-    `hits` and `unknown` hold ids of calls; for the latter, what would decide was not kept.
+    `hits` holds the ids of matching calls, and `unknown` of those recorded in too little detail to decide.
     """
 
     actions: int = 0
@@ -73,9 +73,9 @@ class Backtest:
 
 @dataclass
 class _CachedReplay:
-    """A cached replay of one rule over the calls up to the id `through`.
+    """The cached result of replaying one rule over the recorded calls up to the id `through`.
 
-    `call` is that call's key, and `count` the number of calls then, so that a changed history is noticed.
+    `call` is that call's key and `count` the number of calls at the time, which reveal if the history has changed.
     """
 
     through: int = 0
@@ -122,7 +122,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
 
 
 def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[str]) -> dict[str, _CachedReplay]:
-    """Replays rules over the latest calls. These results hold until another call is recorded."""
+    """Replays rules over only the most recent calls. The results are cached until another call is recorded."""
     last = calls.last_id(store)
     end = last, calls.key_of(store, last), calls.count(store)
     names = {key: f"{key} latest {latest} {checksum(cited)}" for key in rules}
@@ -151,9 +151,7 @@ def _cached_results(store: Store, keys: list[str]) -> dict[str, _CachedReplay]:
 
 
 def _replay_new_calls(store: Store, rules: list[Rule], results: dict[str, _CachedReplay], through: int) -> None:
-    """Replays rules over the calls recorded since `through`, including that call's conversation, which may have gone
-    on.
-    """
+    """Replays rules over every conversation that has had calls since the call with the id `through`."""
     conversations = calls.conversations_since_call(store, through)
     if through:
         replayed = calls.ids_in_conversations(store, [name for name, _ in conversations])
@@ -214,10 +212,10 @@ def describe(past: RecordedCall) -> str:
 def record_prior_mistakes(
     store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()
 ) -> None:
-    """Records the mistakes that were made before a rule existed.
+    """Records how often a rule was broken before it existed, as a baseline for its metrics.
 
-    They are the calls that it would have stopped or, if there are none, the corrections that it came from. The
-    `counted` conversations are left out, since the rule fired there.
+    It counts the past calls that the rule would have stopped or, if there are none, the corrections that it came from.
+    The `counted` conversations are left out, since the rule really fired there.
     """
     target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
     days = calls.count_by_day(store, run(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))

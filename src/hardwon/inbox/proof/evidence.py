@@ -24,10 +24,9 @@ Piece = dict[str, Any]
 class EvidenceCounts:
     """Counts how much of its evidence a draft would have caught.
 
-    Of `total` pieces of evidence from conversations and reviews, the rule would have spoken up before `preceded`.
-
-    The other counts are of conversations: all that were `replayed`, those in which it `matched`, those that the
-    evidence is from (`asked`), and those of them in which it came `first`, or matched at all (`both`).
+    Of `total` pieces of evidence, the rule would have fired before `preceded`. The other counts are of conversations:
+    all that were `replayed`, those in which it `matched`, those that the evidence is from (`asked`), and those of them
+    in which it fired `first`, or at all (`both`).
     """
 
     total: int = 0
@@ -45,9 +44,9 @@ class EvidenceCounts:
     def of(
         cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int
     ) -> "EvidenceCounts":
-        """Sums up a draft's evidence.
+        """Computes the counts for a draft's evidence.
 
-        `first_hits` has, by conversation, the time at which the rule would first have spoken up.
+        `first_hits` maps each conversation to the time at which the rule would first have fired in it.
         """
         pieces = [piece for piece in evidence if piece.get("conversation")]
         met = [piece for piece in pieces if piece["conversation"] in first_hits]
@@ -88,7 +87,7 @@ class EvidenceCounts:
 
 
 def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
-    """Returns the review comments on whose lines the rule would have fired."""
+    """Returns the review comments whose commented code the rule would have matched."""
     return [
         piece
         for piece in evidence
@@ -113,7 +112,7 @@ def comment_problems(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
 
 
 def with_comment_examples(rule: Rule, evidence: Sequence[Piece]) -> Rule:
-    """Adds the lines of a comment as a `match` example, and its suggestion as a `pass` example."""
+    """Adds a review comment's code to a rule as a `match` example, and its suggested fix as a `pass` example."""
     short = [one for one in evidence if one.get("suggestion") and len(one["lines"] + one["suggestion"]) <= _MAX_EXAMPLE]
     for piece in reversed(matched_comments(rule, short)):
         if not examples.entries_matching(rule, _example_from_suggestion(piece)):
@@ -133,9 +132,9 @@ def _example_from_suggestion(piece: Piece) -> Example:
 
 
 def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[str]]:
-    """Checks the rules that were drafted for an item against the calls that it cites.
+    """Returns, for each rule drafted from an item, the ways in which it gets the item's recorded calls wrong.
 
-    A call that cannot be judged is no problem.
+    A call that cannot be judged does not count against a rule.
     """
     recorded, found = replay_item_calls(store, item, rules)
     if item.kind == "complaint":

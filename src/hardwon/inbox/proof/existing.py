@@ -1,4 +1,4 @@
-"""Tries a draft on the tracked files, as if the agent had just created each, and finds folders that never existed."""
+"""Tries a draft on the project's existing files, and detects drafts that name a folder which never existed."""
 
 import os
 import re
@@ -72,7 +72,7 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
 
 
 def _fields_testable_on_files(entry: Entry) -> dict[str, Any]:
-    """Returns the part of an entry that can be tested on an existing file, or nothing."""
+    """Returns the fields of an entry that can be tested on an existing file, or an empty dict."""
     is_commit = entry.kinds == ("commit",)
     is_about_files = is_commit or {"create", "modify", "finish"} & {*entry.kinds}
     if not is_about_files or entry.fields.keys() & {"requires", *LOSS_TESTS}:
@@ -109,9 +109,9 @@ def _scan_uncached(store: Store, probes: dict[str, Rule], results: dict[str, dic
 
 
 def _group_tracked_files(root: str) -> Iterator[tuple[str, dict[str, int]]]:
-    """Groups the tracked files.
+    """Splits the tracked files into fixed groups, so that scan results can be cached for each group.
 
-    For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed.
+    Yields each group's file sizes, with a stamp that changes when any of its files does. Links are not followed.
     """
     groups: list[dict[str, os.stat_result]] = [{} for _ in range(_GROUPS)]
     for name in git.list_names(root, "ls-files", "-z") or ():
@@ -149,7 +149,7 @@ def _count_breaches(match: Match, text: str) -> int:
 
 
 def folder_that_never_existed(store: Store, log: CommitLog, rule: Rule, only_cached: bool) -> str:
-    """Returns one of a rule's folders if none of them ever existed in the repository, or else an empty string."""
+    """Names a folder that a rule guards if none of its folders ever existed in the repository, or returns empty."""
     if not rule.entries or not all(map(_bans_editing, rule.entries)) or log.cut_off:
         return ""
     wanted = [one for glob in rule.values("paths") if glob[0] != "!" for one in globs.expand_braces(glob)]

@@ -29,7 +29,7 @@ class KnownRules:
         self._store = store
 
     def as_amendment(self, draft: Draft) -> Draft:
-        """Turns a draft that repeats a rule into an amendment of it, which never makes that rule stop less."""
+        """Turns a draft that duplicates an existing rule into an amendment, which never weakens that rule."""
         slugs = [
             key.removeprefix("rule:")
             for key in self._index_of_rules_and_proposals.duplicates(draft.rule)
@@ -66,7 +66,7 @@ class KnownRules:
         return any(level in ENFORCEMENTS[: ENFORCEMENTS.index(rule.enforce)] for level in levels)
 
     def in_force(self, rule: Rule) -> Rule | None:
-        """Returns the rule that already says this, as it was proposed or as it was edited."""
+        """Returns the rule in force that duplicates this one, even if it was edited when accepted, or None."""
         slugs = [
             key.removeprefix("rule:")
             for key in self._index_of_rules_and_proposals.duplicates(rule)
@@ -79,7 +79,7 @@ class KnownRules:
         return f"rule:{slug}" in self._index_of_rules_and_proposals.conflicts(rule)
 
     def like(self, rule: Rule) -> list[Proposal]:
-        """Returns the proposals for a new rule that say the same, whatever became of them."""
+        """Returns the earlier proposals that duplicate this rule, whether pending, accepted or rejected."""
         return [
             self._proposals_by_id[number]
             for number in self._proposal_index.duplicates(rule)
@@ -106,9 +106,9 @@ class KnownRules:
         return sorted(set.intersection(*found)) if found and not draft.amends else []
 
     def conflicts(self, drafts: list[Draft]) -> list[list[str]]:
-        """Returns, for each draft, the ids of the rules and waiting proposals that it contradicts.
+        """Returns, for each draft, the ids of the rules and pending proposals that it contradicts.
 
-        Reading every title is slow, so the answer for queued drafts is kept until a rule or a proposal changes.
+        This is slow, so for queued drafts the result is cached until a rule or a proposal changes.
         """
         if not drafts or not all(draft.proposal for draft in drafts):
             return list(map(self._conflicts_of_draft, drafts))
@@ -168,7 +168,7 @@ def amendment_of(draft: Draft) -> Amendment | None:
 
 
 def extend_rule(old: Rule, new: Rule) -> Rule | None:
-    """Returns the old rule with what the new one adds, or None if one rule cannot stop what both do."""
+    """Returns the old rule extended to also cover the new one, or None if one rule cannot express both."""
     rule = Rule(old.slug, old.title, _merge_bodies(old, new), old.fields)
     if new.is_advice:
         return rule
@@ -191,7 +191,7 @@ def extend_rule(old: Rule, new: Rule) -> Rule | None:
 
 
 def _merge_bodies(old: Rule, new: Rule) -> str:
-    """Returns the old body, with any new reason or advice on what to do instead."""
+    """Returns the old rule's body, followed by the new rule's title and body where they add something."""
     has = parse_title(old.title).terms | parse_title(old.body).terms
     added = [text for text in (new.title, new.body) if parse_title(text).terms - has]
     return "\n\n".join(filter(None, [old.body, *added]))
@@ -219,7 +219,7 @@ def are_opposed(first: Rule, second: Rule) -> bool:
 
 
 def merged_rule(kept: Rule, other: Rule) -> Rule:
-    """Returns one rule that stops what either does, at the stronger of their levels."""
+    """Merges two rules into one that stops everything that either does, at the stronger of their levels."""
     fields: dict[str, Any] = other.fields | kept.fields
     if not (kept.is_advice and other.is_advice):
         fields = {name: value for name, value in fields.items() if name not in SHORT_FORM} | _merged_matchers(
@@ -259,9 +259,9 @@ def _merged_matchers(kept: Rule, other: Rule) -> dict[str, Any]:
 
 
 def _merge_entries(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """Returns an entry that matches what either does, or empty.
+    """Merges two match entries into one that matches what either does, or returns an empty dict if it cannot.
 
-    All of an entry's fields must hold, so only one may differ.
+    All of an entry's fields must hold together, so the two may differ in only one field.
     """
     differing = [name for name in first | second if first.get(name) != second.get(name)]
     if not differing:

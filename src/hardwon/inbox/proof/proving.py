@@ -1,4 +1,4 @@
-"""Proves a draft, whoever wrote it, using the same code as the live guard."""
+"""Proves a draft: tries it on its examples, past calls, commits and files, with the same code as the live guard."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -70,14 +70,14 @@ class Proof:
 
     @property
     def requires_unusual_folder(self) -> bool:
-        """Returns whether a request was read as "change a file in this folder", which most commits do not do."""
+        """Returns whether a draft guessed from a request requires a change in a folder that few commits touch."""
         tried, required = self.history.tried, requires.steps(self.draft.rule.values("requires"))
         is_guess = self.draft.origin == "request" and any(one.endswith("/**") for _, globs in required for one in globs)
         return is_guess and tried >= _ENOUGH and self.history.matched > _USUAL_SHARE * tried
 
     @property
     def objections(self) -> list[str]:
-        """Returns the objections that narrowing the draft could fix."""
+        """Returns the reasons why the draft is disputed that its author could fix by narrowing it."""
         found, history = [], self.history
         is_often = history.matched >= _DISPUTING_COMMITS and history.matched > _DISPUTING_SHARE * history.commits
         if is_often and self.draft.rule.enforce == "deny":
@@ -116,7 +116,7 @@ class Proof:
 
     @property
     def how_to_narrow(self) -> str:
-        """Returns what to tell the drafter, or empty if the draft can stay."""
+        """Returns a message that tells the drafter why the draft is disputed, or empty if it is not."""
         if not self.objections:
             return ""
         return f"Disputed: {'; '.join(self.objections)}. Narrow it as the guide says, and propose it again."
@@ -195,11 +195,11 @@ class Proof:
 def prove(
     store: Store, drafts: Sequence[Draft], latest: int | None = None, known: KnownRules | None = None
 ) -> list[Proof]:
-    """Proves drafts, and changes nothing. Give all at once: each call and each file is read once for all of them.
+    """Proves drafts without storing anything. Pass them together, so that each call and file is read only once.
 
-    What is not cached is tried on the latest `backtests.LATEST_CALLS` and the conversations that the drafts cite.
-    `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files or commits. With
-    0, no call is replayed.
+    Results that are not cached are computed from the latest `backtests.LATEST_CALLS` calls and the conversations that
+    the drafts cite. `latest` asks for a quick first look: only that many calls, and no files or commits. With 0, no
+    call is replayed.
     """
     known = known or KnownRules(store)
     proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
@@ -244,14 +244,14 @@ def prove(
 
 
 def proofs_of_replayed_rules(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) -> list[Proof]:
-    """Returns the verdict on rules in force, whose calls have been replayed."""
+    """Builds proofs, with verdicts, for rules in force that `backtest` has already replayed over the calls."""
     proofs = [Proof(Draft(rule), backtest=Backtest(count)) for rule, count in zip(rules, calls_tried, strict=True)]
     add_verdict_evidence(store, proofs)
     return proofs
 
 
 def add_verdict_evidence(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
-    """Completes proofs with the accepted commits, the number of calls tried, and any folder that never existed."""
+    """Adds what a verdict needs to each proof: matches in past commits, calls tried, and any nonexistent folder."""
     log, counted = CommitLog(store.workspace), cache(lambda kind: count_of_kind(store, kind, 20 * _ENOUGH))
     for proof, found in zip(
         proofs, accepted.run(store, log, [one.draft.rule for one in proofs], only_cached), strict=True

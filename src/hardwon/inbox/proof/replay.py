@@ -1,4 +1,4 @@
-"""Replays rules over the recorded calls, reading each once. What a recording does not show is unknown."""
+"""Replays rules over the recorded calls. A result is unknown if it depends on something that was not recorded."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -40,10 +40,10 @@ _MAX_TEXT = 20_000  # characters of a file's changed lines
 
 
 def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | None = None) -> Iterator[Outcome]:
-    """Replays rules over calls. Yields, for each hit, the rule's index, the call, and whether the result is uncertain.
+    """Replays rules over calls, and yields (rule's index, call, whether the result is uncertain) for each match.
 
-    `past` is in order within each conversation; by default, all the calls. What a rule says at the end of a turn is
-    put down to the turn's last edit, and a reply, which is never kept, to the conversation's last call.
+    `past` is in order within each conversation; by default it is all the calls. A match at the end of a turn is
+    attributed to the turn's last edit. A reply is never stored, so its result goes to the conversation's last call.
     """
     if not any(rule.entries for rule in rules):
         return
@@ -63,7 +63,7 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
 
 
 def _take_conversations(conversations: Iterator[Recording], size: int) -> list[Recording]:
-    """Returns whole conversations, stopping once they hold enough calls."""
+    """Takes whole conversations from an iterator until they add up to `size` calls."""
     part: list[Recording] = []
     while size > 0 and (recording := next(conversations, None)):
         part.append(recording)
@@ -151,7 +151,7 @@ class ReplayedHistory(History):
         return list(files.values())
 
     def would_commit(self, call: ResolvedCall) -> list[ChangedFile] | None:
-        """Returns the files that a line's commit takes in, as far as the calls show them. None if they show none."""
+        """Returns the files that a recorded `git commit` included, as inferred from earlier calls, or None."""
         files = _merge_edits(
             dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder]
         )
@@ -272,9 +272,10 @@ class _Replayer:
     def _judge_line_without_history(
         self, line: str, cwd: str, branch: str, is_resolved: bool
     ) -> tuple[Outcomes, list[Rule], bool]:
-        """Judges a shell line by the rules that need no history, so that the result can be reused.
+        """Evaluates a shell line against the rules that do not depend on earlier calls, so the result can be cached.
 
-        Returns their outcomes, the rules to judge again on each run, and whether the line needs or changes the history.
+        Returns their outcomes, the rules to evaluate again on each run, and whether the line needs or changes the
+        history.
         """
         call = self.read_line(line, cwd, branch, is_resolved)
         rules = candidate_rules(self.index, call)
@@ -292,10 +293,7 @@ class _Replayer:
         return call
 
     def _may_concern_files(self, call: ResolvedCall) -> bool:
-        """Cheap check: whether a recorded line may touch a watched file.
-
-        With no disk to ask, a file's name comes from the line and its folder alone. This spares parsing it.
-        """
+        """Cheap check: False means that a recorded line names no file that a rule watches, and needs no parsing."""
         text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
         return self.path_parts is None or any(part in text for part in self.path_parts)
 
@@ -321,7 +319,7 @@ class _Replayer:
 
 
 def _rules_differing_in_code(rules: list[Rule]) -> dict[int, Rule]:
-    """Returns, by a rule's id, an earlier rule that watches the same writes, with other `code`."""
+    """Maps each `code` rule's id to an earlier rule that is identical except for its `code` patterns."""
     firsts: dict[str, Rule] = {}
     alike = {}
     for rule in rules:
@@ -346,7 +344,7 @@ def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
 
 
 def _watched_path_words(rules: list[Rule]) -> set[str] | None:
-    """Returns words of which a command that writes a watched file has at least one. None if any command may."""
+    """Returns words of which a command must contain one to write a watched file, or None if there are no such words."""
     entries = [entry for rule in rules for entry in rule.entries if entry.kinds not in (("read",), ("tool",))]
     if any("requires" in entry.fields or entry.kinds in (("message",), ("commit",)) for entry in entries):
         return None
@@ -359,7 +357,7 @@ def _watched_path_words(rules: list[Rule]) -> set[str] | None:
 
 
 def _merge_edits(files: dict[str, ChangedFile], edits: list[ChangedFile]) -> dict[str, ChangedFile]:
-    """Adds edits to the files, by name. Of a file that is edited again, the changed lines are joined."""
+    """Merges edits into a mapping by file name, combining several edits of one file into one."""
     for edit in edits:
         first = files.setdefault(edit.names[0], edit)
         if first.is_new and edit.deletes:

@@ -15,7 +15,10 @@ _WANTED = {"match": "a call that breaks the rule", "pass": "a similar call that 
 
 
 def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
-    """Returns a draft's problems. For an amendment, those that the rule already had are left out."""
+    """Returns a draft's internal problems, such as failing examples.
+
+    Those of an amended rule's old text are ignored.
+    """
     if draft.problems:
         return list(draft.problems)
     found = _rule_problems(draft.rule, draft.by_model, wrappers)

@@ -1,6 +1,6 @@
 """Groups messages by what was said and by what the agent did next.
 
-Each message is a vector of its terms and of the agent's next steps. A group is the messages near a centre.
+Each message becomes a vector of its terms and the agent's next steps. A group is the messages near one centroid.
 """
 
 import heapq
@@ -38,7 +38,7 @@ class VectorSpace:
     """Represents messages as weighted vectors, in which rarer features weigh more."""
 
     def __init__(self, messages: list[Message], subject: Callable[[Message], Sequence[str]] | None = None) -> None:
-        """Indexes messages by their terms. `subject` gives a message's terms."""
+        """Builds a vector for each message. `subject`, if given, extracts a message's terms."""
         self.next_steps = {one: _agent_steps_after(one) for one in messages}
         self.acting = sum(map(bool, self.next_steps.values()))
         subjects = {one: subject(one) if subject else subject_terms(one.text) for one in messages}
@@ -62,7 +62,7 @@ class VectorSpace:
         return list(found)
 
     def groups(self, free: set[Message]) -> list[Members]:
-        """Clusters the `free` messages into groups that do not overlap, the strongest first."""
+        """Clusters the messages in `free` into groups that do not overlap, the strongest group first."""
         # A group starts among the messages that have one feature, which keeps the work linear.
         waiting = []
         for feature, having in self._having.items():
@@ -85,7 +85,7 @@ class VectorSpace:
         return _centre_vector({one: self.vectors[one] for one in members})
 
     def _keep_near_centre(self, candidates: list[Message]) -> Members:
-        """Returns the candidates that are near their centre, or none if they come from too few conversations."""
+        """Keeps the candidates that are close to their centroid, or none if they span too few conversations."""
         members = dict.fromkeys(candidates, 1.0)
         for _ in range(2):
             if len(members) < CONVERSATIONS or count_conversations(members) < CONVERSATIONS:
@@ -130,7 +130,7 @@ def _agent_steps_after(message: Message) -> list[str]:
 
 
 def _centre_vector(vectors: Mapping[Message, Vector]) -> Vector:
-    """Returns a group's centre: the main features that its conversations share, each conversation weighted equally."""
+    """Returns a group's centroid: the main features that its conversations share, weighting each equally."""
     votes = Counter(one.conversation for one in vectors)
     weights: defaultdict[str, float] = defaultdict(float)
     holders: defaultdict[str, float] = defaultdict(float)
@@ -150,7 +150,7 @@ def _unit_vector(vector: Vector) -> Vector:
 
 @lru_cache(maxsize=4096)
 def subject_terms(text: str) -> tuple[str, ...]:
-    """Returns the distinct terms of a message, without go-ahead phrases and git actions."""
+    """Returns the terms that say what a message is about, leaving out phrases like "go ahead" and git actions."""
     said = (extract_prose(text) or text.partition("\n")[0][:80])[:600]
     for sentence in cue_sentences.read(said)[:1] if len(said) <= _SHORT else ():
         said = sentence.text
@@ -165,7 +165,7 @@ def reports_a_failure(text: str) -> bool:
 
 
 def without_templates(messages: list[Message]) -> list[Message]:
-    """Returns the messages less those that a script or a template sent."""
+    """Filters out the messages that a script or a template sent, recognised by their repeated text."""
     openings: defaultdict[str, set[str]] = defaultdict(set)
     by_conversation: defaultdict[str, list[str]] = defaultdict(list)
     for one in messages:

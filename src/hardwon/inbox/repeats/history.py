@@ -24,7 +24,7 @@ _MARK = "steps through"
 class Message:
     """A message that the person typed.
 
-    `text` is not redacted yet. `before` and `then` are the agent's steps in the turn before it, and in its own.
+    `text` is not yet redacted. `before` holds the agent's steps in the previous turn, and `then` its steps in response.
     """
 
     id: int
@@ -44,9 +44,10 @@ class Message:
 
 
 def read(store: Store, ids: list[int] | None = None) -> list[Message]:
-    """Returns the latest messages, or those with these ids, oldest first.
+    """Reads the latest messages, or those with the given ids, from the transcripts, oldest first.
 
-    One whose transcript has gone or changed is left out unless it is stored as evidence. So is one that was forgotten.
+    A message is left out if the person had it forgotten, or if its transcript is gone or changed and it is not stored
+    as evidence.
     """
     located = messages.latest(store, MAX_MESSAGES) if ids is None else messages.get_many(store, ids)
     texts = dict(_read_texts(located))

@@ -1,4 +1,4 @@
-"""Names what a call did coarsely enough that the same step has the same name in every conversation."""
+"""Reduces tool calls to coarse step names, such as "run pytest", that can be compared across conversations."""
 
 import posixpath
 import re
@@ -20,7 +20,7 @@ _TEST_FILE = re.compile(r"(?i)(^test_).*(\.\w+)$|([._-](?:test|spec)\.\w+)$")
 
 
 def turn_steps(acts: Iterable[tuple[str, str, str]]) -> list[str]:
-    """Returns a turn's first distinct steps in order, and whether it later committed or opened a pull request.
+    """Returns the first few distinct steps of a turn, plus any later commit or pull request.
 
     Each act is a call's command, its changed paths (one a line) and its tool. Reading and searching are not steps.
     """
@@ -49,7 +49,7 @@ def command_name(command: Command) -> str:
 
 @lru_cache(maxsize=20_000)
 def generalise_step(step: str) -> tuple[str, ...]:
-    """Returns the step itself or, for an edit, one for each glob of files like it, the narrowest first."""
+    """Generalises an edit step to globs for similar files, the narrowest first. Other steps are returned unchanged."""
     if not step.startswith(EDIT):
         return (step,)
     folder, name = posixpath.split(step.removeprefix(EDIT))

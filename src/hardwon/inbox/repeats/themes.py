@@ -1,4 +1,4 @@
-"""Tells repeated requests from go-aheads, next tasks and chance, and drafts a reminder for a repeated step."""
+"""Finds themes, the requests that a person really keeps repeating, and drafts reminders for them."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -49,7 +49,7 @@ class Theme:
 
 
 def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
-    """Returns the themes among the `free` messages, those of most conversations first."""
+    """Finds the themes among the messages in `free`, those that span the most conversations first."""
     themes: list[Theme] = []
     for members in space.groups(free):
         if theme := _make_theme(space, members):
@@ -76,13 +76,13 @@ def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
 
 
 def is_asked_for(theme: Theme) -> bool:
-    """Returns whether the person wanted the theme's step itself: they name it, or the agent did nothing else."""
+    """Returns whether the person was asking for the theme's step: they named it, or it was all that the agent did."""
     is_all = mean(_turn_did_only_step(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
     return is_all or not theme.words.isdisjoint(_terms_of_step(theme.step))
 
 
 def files_asked_for(theme: Theme) -> list[str]:
-    """Returns the glob of the theme's step, and others that its words name and that the agent edited more than once."""
+    """Returns globs for the files that a theme asks to have updated, judging by its words and the agent's edits."""
     kinds = Counter(
         kind for one in theme.messages for kind in {kind for step in one.then for kind in steps.generalise_step(step)}
     )
@@ -99,7 +99,7 @@ def files_asked_for(theme: Theme) -> list[str]:
 
 
 def edits_one_source_file(step: str) -> bool:
-    """Returns whether a step edits one particular source file, which says nothing about the way of working."""
+    """Returns whether a step edits one specific source file, which is too particular to become a rule."""
     return is_source(step) and "*" not in step
 
 
@@ -137,7 +137,7 @@ def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) 
 
 
 def _step_named_by_messages(space: VectorSpace, members: Members, main: frozenset[str]) -> str:
-    """Returns the next step that the words name, as "lint" names `npm run lint`, if half of the messages have one."""
+    """Returns the agent's step that the messages name, as "lint" names `npm run lint`, if half of them name one."""
     named = [
         [
             step
@@ -166,12 +166,12 @@ def _distinctive_step(space: VectorSpace, members: Members) -> str:
 
 
 def _step_rarity(space: VectorSpace, step: str, within: int, own: int) -> float:
-    """Returns 1 for a step that no turn outside the group has, and 0 for one that all have."""
+    """Scores how specific a step is to a group: 1 if no other turn has it, and 0 if every turn does."""
     return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
 
 
 def _start_new_tasks(sample: list[Message]) -> bool:
-    """Returns whether the messages start new tasks, and do not complain of what the agent had just done."""
+    """Returns whether most of the messages start a new task, rather than correct what the agent had just done."""
 
     def moves_on(message: Message) -> bool:
         edits = {step for step in message.then if step.startswith(steps.EDIT)}
@@ -208,7 +208,7 @@ def _follows_an_edit(message: Message) -> bool:
 
 
 def _typical_message(members: Members) -> Message:
-    """Returns a message that fits a line and is close to the centre. One with a single term says too little."""
+    """Picks the message that best represents a group: short, with several terms, and close to the centroid."""
     return max(members, key=lambda one: (len(one.text) <= 100, len(grouping.subject_terms(one.text)) > 1, members[one]))
 
 
@@ -246,9 +246,9 @@ def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
 
 
 def _can_be_required(step: str, messages: list[Message]) -> bool:
-    """Returns whether a step makes sense as a requirement.
+    """Returns whether a step is suitable for a rule's `requires`.
 
-    Editing a source file, the main source folder or the agent's own instructions does not.
+    Editing a source file, the main source folder or the agent's own instructions is not.
     """
     if not step.startswith(steps.EDIT):
         return step.startswith(steps.RUN) and step not in ("run rm", "run mv")
@@ -262,7 +262,7 @@ def _includes_step(done: list[str], kind: str) -> bool:
 
 
 def _action_precedes_requests(action: str, messages: list[Message]) -> bool:
-    """Returns whether most requests came after an action, so that a reminder at that action would have helped."""
+    """Returns whether most of the requests followed this action, which makes it a good moment for a reminder."""
     return sum(action in one.before for one in messages) >= len(messages) * 2 / 3
 
 

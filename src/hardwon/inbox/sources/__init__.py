@@ -1,4 +1,4 @@
-"""Defines a source of items. Each file here is one, and `queue.Inbox.take` is the only way in."""
+"""Defines the protocol for sources of items and drafts. Each module here is a source, read by `Inbox.take`."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ class Source(Protocol):
     def read(self) -> Iterable[Item | Draft]:
         """Yields items for the inbox, and drafts where the evidence is enough for one.
 
-        A draft's own items are settled if it is queued, and wait if it is not.
+        If a draft is queued, its items are closed. Otherwise they stay pending.
         """
 
     def finish(self) -> None:
@@ -34,7 +34,10 @@ class FileSource:
         self.marks: dict[str, object] = {}
 
     def read_file(self, path: Path) -> list[Item | Draft]:
-        """Returns what is new in a file, and notes its items in `held`. Raises BadInput and OSError."""
+        """Returns the new items and drafts in a file, and lists all its items in `held`.
+
+        Raises BadInput and OSError.
+        """
         raise NotImplementedError
 
     def read(self) -> Iterator[Item | Draft]:

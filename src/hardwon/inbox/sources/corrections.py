@@ -90,7 +90,7 @@ class Corrections:
             yield item
 
     def _keep_draft_if_supported(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
-        """Keeps a draft if it is a clear rule, was said in two conversations, or is already waiting."""
+        """Keeps a correction's draft if it is clearly a rule, was said in two conversations, or is already proposed."""
         stored, alike = items.by_key(self._store, item.key), self._known.like(rule)
         said = self._said.setdefault(item.key, [*(stored.evidence if stored else [])])
         said += item.evidence
@@ -130,7 +130,7 @@ class Corrections:
             yield Draft(stronger, rule, evidence=[_event_evidence(event)], origin="ignored", key=key, note=note)
 
     def _read_complaint(self, event: Event) -> Iterator[Item]:
-        """Yields the complaint, with the stopped call that the message names best, or else the last."""
+        """Yields an item for a complaint that a rule is too strict, with the stopped call that it most likely means."""
         if (rule := self._store.rulebook.get(str(event.data["disputes"]))) is None:
             return
         said = set(terms(event.problem))

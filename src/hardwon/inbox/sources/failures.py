@@ -80,7 +80,7 @@ class Failures:
 
 
 def _usual_error_text(met: Met) -> str:
-    """Returns the usual wording of the error, with the file that was read if it does not name that."""
+    """Returns the most common wording of a repeated error, prefixed with the file being read if it omits that."""
     pairs = Counter((line, "".join(call.action.reads[:1])) for call, line in reversed(met))
     line, path = pairs.most_common(1)[0][0]
     return line if os.path.basename(path) in line else f"{path}: {line}"
@@ -114,7 +114,10 @@ def next_successful_call(store: Store, failed: RecordedCall) -> RecordedCall | N
 
 
 def _draft_advice(store: Store, failed: list[RecordedCall], error: str) -> Rule | None:
-    """Drafts advice to show at the start of a conversation, since a stop would cost as much as the failure."""
+    """Drafts a rule that warns of a repeated failure when a conversation starts.
+
+    It does not deny, since a stop would waste as much time as the failure.
+    """
     found = (
         _often_read_missing_file(store, failed)
         if failed[-1].action.reads
@@ -153,7 +156,7 @@ def _often_read_missing_file(store: Store, failed: list[RecordedCall]) -> tuple[
 def _command_that_always_fails(
     store: Store, failed: list[RecordedCall], error: str
 ) -> tuple[str, dict[str, object], object] | None:
-    """Returns the shortest prefix of the failed commands that never succeeded, if another command worked instead."""
+    """Finds the shortest command prefix that never succeeded here, if another command worked in its place."""
     if not signatures.did_not_start(error.lower()):
         return None
     blamed = [(call, found[0]) for call in failed if (found := _main_commands(call))]
@@ -195,7 +198,7 @@ def _main_commands(call: RecordedCall) -> list[Command]:
 
 
 def _text_in_most_conversations(pairs: list[tuple[RecordedCall, str]]) -> tuple[str, int]:
-    """Returns the text that most conversations have, and their number."""
+    """Returns the text that occurs in the most conversations, and the number of those conversations."""
     counts = Counter(text for _, text in dict.fromkeys((call.conversation, text) for call, text in pairs))
     return counts.most_common(1)[0] if counts else ("", 0)
 

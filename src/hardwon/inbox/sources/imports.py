@@ -9,7 +9,7 @@ from hardwon.store.database import Store
 
 
 class Imports:
-    """Queues imported rules. All versions of one share an identity, and each version has its own key."""
+    """The source for imported rules that need review. Each version of a rule has its own key."""
 
     def __init__(self, store: Store, origin: str) -> None:
         self._store, self._origin = store, origin
@@ -22,7 +22,7 @@ class Imports:
         return self._offered[key].status if key in self._offered else ""
 
     def hold(self, rule: Rule, key: str, note: str, amends: Rule | None = None) -> None:
-        """Adds a version of a rule to those to queue, in place of an earlier one that waits."""
+        """Adds an imported rule to those to be queued, replacing any pending proposal for an earlier version."""
         rule = rule_changes.render_checked(rule, rule.slug)[0]
         if self.status(key) != "pending":
             self.arrived(rule, key)
@@ -30,9 +30,7 @@ class Imports:
         self._drafts.append(Draft(rule, amends, evidence=evidence, origin="import", key=key, note=note))
 
     def arrived(self, rule: Rule, key: str) -> None:
-        """Closes the waiting proposal for a rule that is now in force: as accepted if it is this version, or else
-        withdrawn.
-        """
+        """Closes an imported rule's pending proposal: as accepted if it is for this version, or else as withdrawn."""
         if waiting := self._waiting.pop(import_identity(rule), None):
             waiting.status, waiting.rule = ("accepted", rule) if waiting.key == key else ("latent", waiting.rule)
             queueing.put(self._store, waiting)

@@ -15,7 +15,7 @@ from hardwon.store.items import Item, clip_text
 
 class Instructions(FileSource):
     def read_file(self, path: Path) -> list[Item | Draft]:
-        """Parses a file and its imports only if one of them has changed."""
+        """Returns the items and drafts of an instruction file and its imports, or none if they are unchanged."""
         mark, workspace = f"instructions read {__version__} {path.absolute()}", self.store.workspace
         last = marks.get(self.store, mark)
         if last and all(file_version(name) == known for name, known in last["versions"].items()):

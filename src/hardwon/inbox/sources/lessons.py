@@ -14,9 +14,9 @@ RIPE, ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued i
 
 @dataclass
 class Lessons:
-    """Drafts rules from lessons.
+    """The source that drafts a rule from one lesson.
 
-    `reason` is RIPE or ASKED. With a `covering` rule, the draft is an amendment, if the lesson enforces more.
+    `reason` is RIPE or ASKED. If a `covering` rule exists and the lesson enforces more, the draft amends that rule.
     """
 
     lesson: Lesson

@@ -1,4 +1,4 @@
-"""Notes that an agent keeps for itself: Claude Code's notes of feedback, and plain notes in `.learnings/`."""
+"""Reads the notes that an agent keeps for itself: Claude Code's feedback notes, and plain notes in `.learnings/`."""
 
 from pathlib import Path
 

@@ -20,7 +20,7 @@ _STEPS_SHOWN = 5
 
 
 class Requests:
-    """Groups messages into repeated requests. Those like an existing proposal's evidence count towards it instead."""
+    """Groups messages into repeated requests. A message like an existing proposal's evidence is added to that."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -97,7 +97,7 @@ def _similar_messages(space: VectorSpace, evidence: list[dict[str, Any]], by_id:
 
 
 def _pick_evidence(messages: list[Message]) -> list[Message]:
-    """Picks the messages to cite: the latest, and one from each conversation before a second from any."""
+    """Picks the messages to cite as evidence, preferring recent ones from different conversations."""
     seen: Counter[str] = Counter()
     turns = {}
     for one in reversed(messages):

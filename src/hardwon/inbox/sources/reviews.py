@@ -33,7 +33,7 @@ _MANNERS = frozenset(
 
 
 class Reviews:
-    """Groups review comments into items, leaving out those like ones that were already proposed or decided."""
+    """Groups similar review comments into items, skipping topics that were already proposed or decided."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -95,7 +95,7 @@ def _comment_terms(comment: Comment) -> list[str]:
 
 
 def _members_with_same_meaning(space: VectorSpace, members: Members) -> Members:
-    """Returns the members that say the same: they share two of the group's main terms, or say nothing else."""
+    """Keeps the comments in a group that really ask for the same thing, judged by the main terms that they share."""
     main = {name for name, weight in space.centre(members).items() if weight > _MAIN}
     shared = {one: main.intersection(space.vectors[one]) for one in members}
     pairs = Counter(pair for one in members for pair in combinations(sorted(shared[one]), 2))

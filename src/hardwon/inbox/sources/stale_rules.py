@@ -1,4 +1,4 @@
-"""Amendments and retirements for rules whose line has changed, or whose files have moved or gone."""
+"""Proposes to amend or retire rules whose instruction line has changed, or whose files were moved or deleted."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ class StaleRules:
 
 
 def _updated_rule(drift: Drift) -> Rule | None:
-    """Returns the rule as it should be now, or None if it should go."""
+    """Returns a stale rule updated for the changes that were found, or None if it should be retired."""
     rule = drift.rule
     renamed = {old: new for old, new in drift.gone.items() if new}
     if renamed:
@@ -98,7 +98,7 @@ def _apply_renames(value: Any, renamed: dict[str, str]) -> Any:
 
 
 def _without_missing_paths(rule: Rule, lost: list[str]) -> Rule | None:
-    """Returns the rule without the globs for what is gone, or None if nothing is left for it to watch."""
+    """Removes the globs for deleted paths from a rule. Returns None if the rule is left with nothing to watch."""
 
     def kept(globs: list[str]) -> list[str]:
         return [glob for glob in globs if path_named_by_glob(glob) not in lost]
