@@ -15,7 +15,10 @@ from hardwon.inbox.capture import reports as scoring
 from hardwon.upkeep import sandbox_queue
 
 
-@frame.command("record")
+@frame.command(
+    "record",
+    details="TYPE is mistake, success, debug_session, feedback or discovery. With - it reads JSON Lines from stdin.",
+)
 @click.argument("kind", metavar="TYPE")
 @click.option("--problem", default="", help="What happened.")
 @click.option("--solution", default="", help="What put it right.")
@@ -24,7 +27,6 @@ from hardwon.upkeep import sandbox_queue
 @click.option("--feature", default="")
 @click.option("--sentiment", type=click.Choice(["positive", "negative"], case_sensitive=False), help="For feedback.")
 def record(kind: str, **given: str) -> None:
-    """TYPE is mistake, success, debug_session, feedback or discovery. With - it reads JSON Lines from stdin."""
     with frame.store() as store:
         if not store.writable:
             lines = sandbox_queue.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
@@ -46,12 +48,11 @@ def record(kind: str, **given: str) -> None:
     output.emit({"recorded": 1, "id": f"event:{number}"}, f"Recorded event:{number}.")
 
 
-@frame.command("feedback")
+@frame.command("feedback", details="What counts as feedback is recorded. Without TEXT it reads stdin.")
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option("--jsonl", type=click.File("rb"), help="Many messages: JSON Lines of objects with `text`.")
 @click.option("--dry-run", is_flag=True, help="Record nothing.")
 def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> None:
-    """What counts as feedback is recorded. Without TEXT it reads stdin."""
     workspace = Workspace.find(output.invocation().folder) if dry_run else frame.workspace()
     phrases = messages.custom_phrases(workspace) if workspace else None
     if jsonl:

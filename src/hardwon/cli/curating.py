@@ -17,24 +17,24 @@ from hardwon.upkeep import rule_feedback
 _feature = click.option("--feature", default="", help="The feature that this belongs to.")
 
 
-@frame.command("archive")
+@frame.command("archive", details="Nothing is deleted: `restore` brings it back.")
 @click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 @click.option("--reason", default="", help="Why, for the history. Required.")
 @_feature
 @frame.dry_run
 def archive(name: str, reason: str, feature: str, dry_run: bool) -> None:
-    """Nothing is deleted: `restore` brings it back."""
     with frame.store() as store:
         _print_move(archiving.archive(store, name, reason, feature, dry_run), "archive", dry_run, "is archived already")
 
 
-@frame.command("restore")
+@frame.command(
+    "restore", details="With no ID, it puts back each rule or settings file that an agent's command has changed."
+)
 @click.argument("name", metavar="[ID]", default="")
 @click.option("--reason", default="", help="Why, for the history.")
 @_feature
 @frame.dry_run
 def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
-    """With no ID, it puts back each rule or settings file that an agent's command has changed."""
     with frame.store() as store:
         if name:
             _print_move(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
@@ -55,11 +55,12 @@ def _print_move(move: archiving.Move, verb: str, dry_run: bool, needless: str) -
     output.emit(data, told if move.changed else f"{data['id']} {needless}.")
 
 
-@frame.command("confirm")
+@frame.command(
+    "confirm", details="This restores its confidence, and keeps a change that an agent's command made to its file."
+)
 @click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 @frame.dry_run
 def confirm(name: str, dry_run: bool) -> None:
-    """This restores its confidence, and keeps a change that an agent's command made to its file."""
     with frame.store() as store:
         confirmed = rule_feedback.confirm(store, name, dry_run)
     output.emit(
@@ -67,12 +68,11 @@ def confirm(name: str, dry_run: bool) -> None:
     )
 
 
-@frame.command("notify")
+@frame.command("notify", details="It goes to stderr, and is stored.")
 @click.option("--level", default="info", type=click.Choice(["info", "warn"], case_sensitive=False))
 @click.option("--topic", default="hardwon")
 @click.option("--message", help="Without one, the latest notices are listed.")
 def notify(level: str, topic: str, message: str | None) -> None:
-    """It goes to stderr, and is stored."""
     with frame.store() as store:
         if message:
             history.give_notice(store, level, topic, message[:2000])
@@ -84,7 +84,7 @@ def notify(level: str, topic: str, message: str | None) -> None:
         output.emit({"items": latest}, "\n".join(lines) or "No notices yet.")
 
 
-@frame.command("wrong")
+@frame.command("wrong", details="The call becomes a `pass` example, which `doctor` holds the rule to.")
 @click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
 @click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
 @click.option("--narrow", is_flag=True, help="Also change the rule, so that the call passes.")
@@ -95,7 +95,6 @@ def notify(level: str, topic: str, message: str | None) -> None:
 def wrong(
     name: str, firing: int | None, narrow: bool, choice: int | None, reply: str, undo: bool, dry_run: bool
 ) -> None:
-    """The call becomes a `pass` example, which `doctor` holds the rule to."""
     if undo and (narrow or choice or reply):
         raise BadInput("bad_arguments", "--undo goes only with --firing")
     with frame.store() as store:
@@ -134,13 +133,14 @@ def _print_wrong_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
         output.say(f"The rule still matches that call: {done['hint']}.", "warn")
 
 
-@frame.command("forget")
+@frame.command(
+    "forget",
+    details="ID is event:N from `hardwon list events`, message:N or comment:N from `learn --digest`, or item:N for all "
+    "of an item's evidence. Backups and archives lose the text too; rule files are left to you.",
+)
 @click.argument("name", metavar="ID")
 @frame.dry_run
 def forget(name: str, dry_run: bool) -> None:
-    """ID is event:N from `hardwon list events`, message:N or comment:N from `learn --digest`, or item:N for all of an
-    item's evidence. Backups and archives lose the text too; rule files are left to you.
-    """
     if not (found := re.fullmatch(r"(?:(event|message|comment|item):)?(\d{1,18})", name.strip().lower())):
         raise BadInput("invalid_id", f"{name!r} is not an id such as event:12, message:12 or item:3")
     kind, number = found[1] or "event", int(found[2])

@@ -22,7 +22,7 @@ _LINKS = {
 }
 
 
-@frame.command("doctor")
+@frame.command("doctor", details="Only damaged data makes it fail, with exit code 2.")
 @click.option(
     "--fix", is_flag=True, help="Fix what is safe to fix: the database, the index, missing files, moved hooks."
 )
@@ -34,7 +34,6 @@ _LINKS = {
 @click.option("--yes", "-y", is_flag=True, help="With --redact, do not ask.")
 @click.option("--dry-run", is_flag=True, help="With --redact, only show what would change.")
 def doctor(fix: bool, redact: bool, yes: bool, dry_run: bool) -> None:
-    """Only damaged data makes it fail, with exit code 2."""
     if (redact and fix) or ((yes or dry_run) and not redact):
         raise click.UsageError("--yes and --dry-run go with --redact, and --fix goes alone.")
     if redact:
@@ -93,9 +92,8 @@ def _print_secret_locations(places: list[redacting.SecretLocation]) -> None:
         output.say(f"and {len(places) - _SECRETS_SHOWN} more; --json lists all")
 
 
-@frame.command("track")
+@frame.command("track", details="Each link is made once, so it is safe to run at any time.")
 def track() -> None:
-    """Each link is made once, so it is safe to run at any time."""
     with frame.store() as store:
         done = tracking.link_new_events(store).as_json()
     lines = [f"{one['event']}  {one['kind'].replace('_', ' ')}  {one['target']}" for one in done["links"][:_LISTED]]
@@ -103,11 +101,13 @@ def track() -> None:
     output.emit(done, "\n".join([*lines, f"Linked {counts}." if counts else "Nothing new to link."]))
 
 
-@frame.command("compact")
+@frame.command(
+    "compact",
+    details="Counts and confidence stay as they are. Tool calls older than the setting `call_days` are forgotten.",
+)
 @click.option("--days", type=click.IntRange(0, 36500), default=30, show_default=True, help="Keep events this recent.")
 @frame.dry_run
 def compact(days: int, dry_run: bool) -> None:
-    """Counts and confidence stay as they are. Tool calls older than the setting `call_days` are forgotten."""
     with frame.store() as store:
         done = maintaining.compact(store, days, dry_run)
     lines = [f"No event is older than {plural(days, 'day')}."]
@@ -122,14 +122,13 @@ def compact(days: int, dry_run: bool) -> None:
     output.emit(done, "\n".join(lines))
 
 
-@frame.command("maintain")
+@frame.command("maintain", details="The hook starts this once a day, so it needs no cron.")
 @click.option(
     "--background", is_flag=True, help="Keep notices for the next conversation, as the hook's daily run does."
 )
 @click.option("--force", is_flag=True, help="Also run the jobs that are not due.")
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if a job fails.")
 def maintain(background: bool, force: bool, exit_code: bool) -> None:
-    """The hook starts this once a day, so it needs no cron."""
     with frame.store() as store:
         if background:
             store.announce = None

@@ -21,7 +21,9 @@ from hardwon.store.database import Store
 from hardwon.store.rule_changes import RuleFile
 
 
-@frame.command("edit")
+@frame.command(
+    "edit", details="With no field option it opens the rule in $EDITOR. It shows the change with its proof, then asks."
+)
 @click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
 @click.option("--yes", "-y", is_flag=True, help="Save without asking.")
 @click.option("--title", help="The rule in one sentence.")
@@ -32,7 +34,6 @@ from hardwon.store.rule_changes import RuleFile
 @click.option("--file", "source", metavar="FILE", help="Take the whole new text from this file.")
 @frame.dry_run
 def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) -> None:
-    """With no field option it opens the rule in $EDITOR. It shows the change with its proof, then asks."""
     options = {
         key: value if isinstance(value, tuple) else [value] for key, value in given.items() if value or value == ""
     }

@@ -46,28 +46,24 @@ class TakesLists(click.Command):
 
 
 def command(
-    name: str, parent: click.Group | None = None, cls: type[click.Command] | None = None
+    name: str, parent: click.Group | None = None, cls: type[click.Command] | None = None, details: str = ""
 ) -> Callable[[Callable[..., Any]], click.Command]:
-    """Declares a command. Its help opens with the table's summary, and goes on with the function's docstring."""
+    """Declares a command. Its help is the command table's summary and `details`; a subcommand's is its docstring."""
 
     def declare(function: Callable[..., Any]) -> click.Command:
-        declared = (parent.command if parent else click.command)(name, cls=cls)(common_options(function))
-        return declared if parent else _prepend_summary(declared)
+        if parent:
+            return parent.command(name, cls=cls)(common_options(function))
+        return click.command(name, cls=cls, help=_help_text(name, details))(common_options(function))
 
     return declare
 
 
 def group(name: str) -> click.Group:
-    declared = click.group(name)(common_options(lambda: None))
-    _prepend_summary(declared)
-    return declared
+    return click.group(name, help=_help_text(name))(common_options(lambda: None))
 
 
-def _prepend_summary(declared: click.Command) -> click.Command:
-    import inspect
-
-    declared.help = f"{COMMANDS[declared.name or ''][2]}\n\n{inspect.cleandoc(declared.help or '')}".strip()
-    return declared
+def _help_text(name: str, details: str = "") -> str:
+    return f"{COMMANDS[name][2]}\n\n{details}".strip()
 
 
 def rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:

@@ -32,7 +32,11 @@ _MAX_LINES = 200  # of a section; GitHub takes 1 MB in all
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&@#$!]|(?<=:)/|(?<=www)\.")
 
 
-@frame.command("check")
+@frame.command(
+    "check",
+    details='WORDS describe an action, such as "deploy to production". With --staged they are files, as pre-commit '
+    "gives them: one that is not staged is judged whole.",
+)
 @click.argument("words", nargs=-1)
 @click.option("--command", help="A shell line. It is not run.")
 @click.option(
@@ -75,9 +79,6 @@ def check(
     log: bool,
     save: str | None,
 ) -> None:
-    """WORDS describe an action, such as "deploy to production". With --staged they are files, as pre-commit gives
-    them: one that is not staged is judged whole.
-    """
     files, words = (words, ()) if staged else ((), words)
     if staged and not base and (base := os.environ.get("PRE_COMMIT_FROM_REF", "")):
         files = ()
@@ -194,12 +195,14 @@ def backtest(name: str, limit: int) -> None:
     output.emit(data, print_result)
 
 
-@frame.command("allow")
+@frame.command(
+    "allow",
+    details="It is for the call that the rule last stopped or, with none, for the next. It counts as an override.",
+)
 @click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
 @click.option("--for", "span", metavar="TIME", help="Every call for this long, such as 30s, 10m or 2h.")
 @frame.dry_run
 def allow(name: str, span: str | None, dry_run: bool) -> None:
-    """It is for the call that the rule last stopped or, with none, for the next. It counts as an override."""
     length = re.fullmatch(r"([1-9]\d{0,3}) ?([smhd])[a-z]*", span.strip().lower()) if span is not None else None
     if span is not None and not length:
         raise BadInput("bad_arguments", f"{span!r} is no length of time; write it like 30s, 10m, 2h or 1d")

@@ -31,7 +31,12 @@ _REQUESTS, _FAILURES, _PROPOSALS, _FILES = 6, 3, 4, 3  # shown of each, to fit 2
 _WIDEST = 120
 
 
-@frame.command("learn", cls=frame.TakesLists)
+@frame.command(
+    "learn",
+    cls=frame.TakesLists,
+    details="PATHS are transcripts, instruction files, notes, daily logs, review comments or folders of them; by "
+    "default, this project's. IDS is 1 2 3, 1,2, 1-9 or all.",
+)
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--pending", is_flag=True, help="List the items that nobody has drafted yet, the commonest first.")
 @click.option("--draft", metavar="IDS", multiple=True, help="Make proposals of pending items.")
@@ -62,9 +67,6 @@ def learn(
     dry_run: bool,
     **decisions: tuple[str, ...],
 ) -> None:
-    """PATHS are transcripts, instruction files, notes, daily logs, review comments or folders of them; by default,
-    this project's. IDS is 1 2 3, 1,2, 1-9 or all.
-    """
     if any(decisions.values()) and (paths or pending or digest or model is not None):
         raise click.UsageError("--draft, --keep, --dismiss and --undo take ids and nothing else")
     if pending + digest + (model is not None) > 1:

@@ -74,12 +74,14 @@ def _print_lesson_result(done: dict[str, Any], told: str, threshold: int) -> Non
     output.emit(done, told)
 
 
-@frame.command("promote")
+@frame.command(
+    "promote",
+    details="Domain and preference lessons, those from tool output and those that contradict a rule go to review.",
+)
 @click.option("--threshold", type=int, help="Times seen, or applied. By default the config's, 3.")
 @click.option("--feature", default="", help="Leave out lessons that belong only to other features.")
 @frame.dry_run
 def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
-    """Domain and preference lessons, those from tool output and those that contradict a rule go to review."""
     with frame.store() as store:
         done = promotion.promote(store, threshold=threshold, feature=feature.strip(), dry_run=dry_run)
     lines = promotion_lines(done, dry_run)
@@ -89,11 +91,13 @@ def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
     output.emit(done, "\n".join(lines) or nothing)
 
 
-@frame.command("merge")
+@frame.command(
+    "merge",
+    details="The first takes in the second, with its counts and history. Without ids, the candidates are listed.",
+)
 @click.argument("names", metavar="[ID ID]", nargs=-1, shell_complete=frame.rule_ids)
 @frame.dry_run
 def merge(names: tuple[str, ...], dry_run: bool) -> None:
-    """The first takes in the second, with its counts and history. Without ids, the candidates are listed."""
     if len(names) not in (0, 2):
         raise BadInput("bad_arguments", "give two ids: the one to keep, then the one to merge into it")
     with frame.store() as store:
@@ -167,10 +171,9 @@ def listing() -> None:
     output.emit({"items": items}, (lambda: output.table(shown, rows)) if rows else "No features yet.")
 
 
-@frame.command("distill")
+@frame.command("distill", details="With SLUG, that one is distilled even if it was before.")
 @click.argument("slug", default="")
 def distill(slug: str) -> None:
-    """With SLUG, that one is distilled even if it was before."""
     with frame.store() as store:
         done = features.catch_up(store, slug)
     told = [_describe_distillation(one, f"{one['slug']}: distillation {one['distillation']['state']}.") for one in done]
@@ -186,13 +189,12 @@ def _describe_distillation(done: dict[str, Any], headline: str) -> str:
     return "\n".join([headline, *promotion_lines(result), *merge_suggestion_lines(pairs[:_SHOWN_PAIRS]), *more])
 
 
-@frame.command("note")
+@frame.command("note", details="A note is shown again after a compaction, until it is cleared.")
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option("--type", "kind", default="fact", metavar="|".join(notes.KINDS), help="By default, fact.")
 @click.option("--list", "listing", is_flag=True, help="List the notes that stand.")
 @click.option("--clear", is_flag=False, flag_value="all", metavar="[ID]", help="Clear one note, or all.")
 def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) -> None:
-    """A note is shown again after a compaction, until it is cleared."""
     if bool(words) + listing + (clear is not None) > 1:
         raise BadInput("bad_arguments", "give only one of TEXT, --list and --clear")
     with frame.store() as store:
@@ -217,10 +219,9 @@ def _clear_notes(store: Store, name: str) -> None:
     output.emit({"cleared": count}, f"Cleared {plural(count, 'note')}.")
 
 
-@frame.command("extract")
+@frame.command("extract", details="It reads memory/DATE.md, by default yesterday's, and records nothing.")
 @click.argument("day", metavar="[DATE]", default="yesterday")
 def extract(day: str) -> None:
-    """It reads memory/DATE.md, by default yesterday's, and records nothing."""
     with frame.store() as store:
         found = extracting.extract_from_daily_log(store, day)
     output.print_skipped(found["skipped"])

@@ -23,9 +23,8 @@ _WEEK_COLUMNS = "week before after saves overrides tokens events rules lessons p
 _RULE_COLUMNS = ["rule", "before", "after", "saves", "overrides", "tokens", "per week", "by week"]
 
 
-@frame.command("audit")
+@frame.command("audit", details="A check that cannot be judged yet is not counted.")
 def audit() -> None:
-    """A check that cannot be judged yet is not counted."""
     from hardwon.loop.audit import audit as graded
 
     with frame.store() as store:
@@ -33,28 +32,25 @@ def audit() -> None:
     output.emit(result, lambda: _show_audit(result))
 
 
-@frame.command("decay")
+@frame.command("decay", details="What is stale gets a flag here. It stays in force, and its file is not touched.")
 @frame.dry_run
 def decay(dry_run: bool) -> None:
-    """What is stale gets a flag here. It stays in force, and its file is not touched."""
     with frame.store() as store:
         result = maintaining.decay_report(store, dry_run)
     output.emit(result, lambda: _show_decay(result))
 
 
-@frame.command("patterns")
+@frame.command("patterns", details="What it finds is kept as this week's report.")
 @click.option("--days", type=click.IntRange(1, 36500), default=7, show_default=True, help="How many, ending today.")
 def patterns(days: int) -> None:
-    """What it finds is kept as this week's report."""
     with frame.store() as store:
         result = maintaining.patterns(store, days)
     output.emit(result, lambda: _show_patterns(result))
 
 
-@frame.command("metrics")
+@frame.command("metrics", details="A mistake is repeated when it is really made: before its rule existed, or after.")
 @click.option("--weeks", type=click.IntRange(1, 520), default=12, show_default=True, help="How many, ending now.")
 def metrics(weeks: int) -> None:
-    """A mistake is repeated when it is really made: before its rule existed, or after."""
     with frame.store() as store:
         result = maintaining.metrics(store, weeks)
     output.emit(result, lambda: _show_metrics(result))

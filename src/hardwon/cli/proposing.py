@@ -18,14 +18,18 @@ from hardwon.store.database import Store
 _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes": "REGEX", "yaml": "YAML"}
 
 
-@frame.command("guide")
+@frame.command("guide", details="It needs no workspace.")
 def guide() -> None:
-    """It needs no workspace."""
     text = guiding.for_agent()
     output.emit({"text": text, "tokens": estimate_tokens(text)}, text)
 
 
-@frame.command("propose")
+@frame.command(
+    "propose",
+    details="Each FILE is a rule file, and - is stdin; `hardwon guide` says how to write one. An amendment holds only "
+    "the fields that change. If a draft is unproven the exit code is 1, and without --keep-going nothing is "
+    "queued.",
+)
 @click.argument("names", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True))
 @click.option("--amend", default="", metavar="SLUG", shell_complete=frame.rule_ids, help="Change this rule.")
 @click.option(
@@ -34,9 +38,6 @@ def guide() -> None:
 @click.option("--keep-going", is_flag=True, help="Queue the drafts that pass, and print a line for each.")
 @frame.dry_run
 def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_going: bool, dry_run: bool) -> None:
-    """Each FILE is a rule file, and - is stdin; `hardwon guide` says how to write one. An amendment holds only the
-    fields that change. If a draft is unproven the exit code is 1, and without --keep-going nothing is queued.
-    """
     files = [_read_draft(name) for name in dict.fromkeys(names)]
     if not keep_going and (unread := [text for _, text in files if isinstance(text, BadInput)]):
         raise unread[0]
@@ -101,7 +102,11 @@ def field_options(function: frame.Function) -> frame.Function:
     return function
 
 
-@frame.command("teach")
+@frame.command(
+    "teach",
+    details="It shows the draft and its proof, then asks. With nobody to ask, it queues a proposal.\n\n"
+    "A matcher that you give takes the place of the drafted one: --match '{when: read, paths: .env}'",
+)
 @click.argument("sentence", nargs=-1, required=True)
 @click.option("--yes", "-y", is_flag=True, help="Put it in force without asking.")
 @click.option("--global", "personal", is_flag=True, help="For all your projects, in your config folder.")
@@ -112,10 +117,6 @@ def field_options(function: frame.Function) -> frame.Function:
 def teach(
     sentence: tuple[str, ...], yes: bool, personal: bool, replace: bool, model: str | None, dry_run: bool, **given: Any
 ) -> None:
-    """It shows the draft and its proof, then asks. With nobody to ask, it queues a proposal.
-
-    A matcher that you give takes the place of the drafted one: --match '{when: read, paths: .env}'
-    """
     words = " ".join(sentence)
     fields = {name: [value] if isinstance(value, str) else value for name, value in given.items() if value}
     with frame.store() as store:

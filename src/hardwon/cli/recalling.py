@@ -220,13 +220,12 @@ def _print_instructions(rows: list[Row], limit: int | None) -> None:
                 output.say(f"  {one['source']}  {one_line(one['text'], 200)}")
 
 
-@frame.command("search")
+@frame.command("search", details="Every word must match, in any of its forms. No character is an operator.")
 @click.argument("words", metavar="QUERY", nargs=-1)
 @click.option("--limit", default=5, help=f"How many results, {searching.MAX_LIMIT} at most.", show_default=True)
 @click.option("--surface", default="all", metavar="|".join(searching.SURFACES), help="What to search.")
 @click.option("--include-archived", is_flag=True, help="Search the archive too.")
 def search(words: tuple[str, ...], limit: int, surface: str, include_archived: bool) -> None:
-    """Every word must match, in any of its forms. No character is an operator."""
     with frame.store() as store:
         found = searching.search(
             store, " ".join(words), limit=limit, surface=surface, include_archived=include_archived
@@ -246,13 +245,14 @@ def _show_hits(results: list[dict[str, Any]]) -> None:
         output.say(f"  {one['snippet']}")
 
 
-@frame.command("loaded")
+@frame.command(
+    "loaded", details="The hooks record a load for each rule that they show, so only an agent without hooks needs this."
+)
 @click.argument("ids", metavar="ID...", nargs=-1, shell_complete=frame.rule_ids)
 @click.option("--agent", default="", help="Who read them. Required.")
 @click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
 @click.option("--verbose", is_flag=True, help="Say what was recorded.")
 def loaded(verbose: bool, **given: Any) -> None:
-    """The hooks record a load for each rule that they show, so only an agent without hooks needs this."""
     with frame.store() as store:
         done = sandbox_queue.submit(store, "loaded", given)
     lines = [

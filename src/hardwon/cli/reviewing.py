@@ -29,7 +29,12 @@ BY_AGENT = 'ask your agent to "use the hardwon skill"'
 HOW_TO_DRAFT = f"{BY_AGENT}, or run: hardwon learn --model claude"
 
 
-@frame.command("review", cls=frame.TakesLists)
+@frame.command(
+    "review",
+    cls=frame.TakesLists,
+    details="It lists one proposal a line, and on a terminal asks what to do. IDS is 1 2 3, 1,2, 1-9 or all. A "
+    "disputed proposal is accepted only by its own id.",
+)
 @click.option("--accept", multiple=True, metavar="IDS", help="Put these proposals in force.")
 @click.option("--reject", multiple=True, metavar="IDS", help="Reject them, so that they are not proposed again.")
 @click.option("--undo", multiple=True, metavar="IDS", help="Take back accepting or rejecting them.")
@@ -40,9 +45,6 @@ HOW_TO_DRAFT = f"{BY_AGENT}, or run: hardwon learn --model claude"
 def review(
     accept: Words, reject: Words, undo: Words, show: Words, enforce: str | None, replace: bool, dry_run: bool
 ) -> None:
-    """It lists one proposal a line, and on a terminal asks what to do. IDS is 1 2 3, 1,2, 1-9 or all. A disputed
-    proposal is accepted only by its own id.
-    """
     wanted, unwanted, back, shown = (names.parse_ids(words, "proposal") for words in (accept, reject, undo, show))
     if both := {*wanted.named} & {*unwanted.named}:
         raise BadInput("bad_arguments", f"proposal {both.pop()} cannot be both accepted and rejected")

@@ -13,11 +13,12 @@ from hardwon.cli import frame, output
 from hardwon.exchange import syncing
 
 
-@frame.command("ui")
+@frame.command(
+    "ui", details="It listens on this machine only, answers only to the token in the address, and runs until Ctrl-C."
+)
 @click.option("--port", default=0, type=click.IntRange(0, 65535), metavar="N", help="By default, any free one.")
 @click.option("--no-open", is_flag=True, help="Print the address, and start no browser.")
 def ui(port: int, no_open: bool) -> None:
-    """It listens on this machine only, answers only to the token in the address, and runs until Ctrl-C."""
     from hardwon.web.server import Server
 
     with contextlib.closing(Server(frame.workspace(), port)) as server, contextlib.suppress(KeyboardInterrupt):
@@ -29,10 +30,11 @@ def ui(port: int, no_open: bool) -> None:
         server.run()
 
 
-@frame.command("report")
+@frame.command(
+    "report", details="The overview and the project's rules in one HTML file, which needs no server, script or network."
+)
 @click.option("--output", "-o", "path", required=True, metavar="FILE", type=click.Path(), help="Where to write it.")
 def report(path: str) -> None:
-    """The overview and the project's rules in one HTML file, which needs no server, script or network."""
     from hardwon.web.overview import render
 
     path = os.path.normpath(os.path.join(frame.cwd(), os.path.expanduser(path)))
@@ -45,9 +47,8 @@ def report(path: str) -> None:
         output.emit({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")
 
 
-@frame.command("mcp")
+@frame.command("mcp", details="An agent's client starts this; `hardwon init --mcp` registers it.")
 def mcp() -> None:
-    """An agent's client starts this; `hardwon init --mcp` registers it."""
     from hardwon.mcp.server import build
 
     build(frame.cwd()).run("stdio")

@@ -19,7 +19,7 @@ _agents = click.option(
 )
 
 
-@frame.command("init")
+@frame.command("init", details="It makes what is missing and keeps all that is yours, so it is safe to run again.")
 @click.argument("folder", required=False)
 @_agents
 @click.option("--shared", is_flag=True, help="Write settings that are fit to commit.")
@@ -27,7 +27,6 @@ _agents = click.option(
 @click.option("--mcp", is_flag=True, help="Register the MCP server too.")
 @click.option("--global", "everywhere", is_flag=True, help="Hook into your user settings, for your personal rules.")
 def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: bool, mcp: bool, everywhere: bool) -> None:
-    """It makes what is missing and keeps all that is yours, so it is safe to run again."""
     if everywhere:
         if folder or shared or starter or mcp:
             raise click.UsageError("--global sets up no project, so it takes no folder, --shared, --starter or --mcp.")
@@ -78,20 +77,18 @@ def _print_clients(installed: list[setup.InstalledClient]) -> None:
             output.say(f"  {warning}", "warn")
 
 
-@frame.command("uninstall")
+@frame.command("uninstall", details="Your rules and history stay.")
 @_agents
 @click.option("--global", "everywhere", is_flag=True, help="From your user settings, not from this project's.")
 def uninstall(agents: tuple[str, ...], everywhere: bool) -> None:
-    """Your rules and history stay."""
     changed = setup.uninstall_global(agents) if everywhere else setup.uninstall(frame.workspace(), agents)
     told = f"Took Hardwon out of {', '.join(changed)}." if changed else "No client's settings hold Hardwon."
     output.emit({"changed": changed}, f"{told} Your rules and history stay.")
 
 
-@frame.command("completion")
+@frame.command("completion", details='Put `eval "$(hardwon completion bash)"` in your shell\'s start-up file.')
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
-    """Put `eval "$(hardwon completion bash)"` in your shell's start-up file."""
     from click import shell_completion
 
     kind = shell_completion.get_completion_class(shell) or shell_completion.BashComplete

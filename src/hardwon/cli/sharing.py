@@ -29,11 +29,10 @@ _NOUNS = {"archived_rules": "archived rule", "history": "history record", "check
 team = frame.group("team")
 
 
-@frame.command("export")
+@frame.command("export", details="The learning-loop skill can import it too. Personal and archived rules are left out.")
 @click.option("--output", "-o", "file", default="-", metavar="FILE", help="Write it here, not to stdout.")
 @click.option("--category", default="", help="Only the rules of this category.")
 def export(file: str, category: str) -> None:
-    """The learning-loop skill can import it too. Personal and archived rules are left out."""
     from hardwon.base import files
     from hardwon.exchange import records, syncing
 
@@ -54,17 +53,17 @@ def export(file: str, category: str) -> None:
     output.emit({"path": file, "exported": count}, f"Wrote {plural(count, 'rule')} to {file}.")
 
 
-@frame.command("import")
+@frame.command(
+    "import",
+    details="SOURCE is a JSON file (- for stdin), a folder of rule files, or a git URL such as URL#v2.\n\n"
+    "Duplicates and contradictions wait for review. Unless you confirm it, a rule only warns.",
+)
 @click.argument("source")
 @click.option("--trust", default=0.5, show_default=True, help="Below this score, every rule waits for review.")
 @click.option("--ref", default="", help="The branch, tag or full commit id of a git SOURCE.")
 @click.option("--yes", "-y", is_flag=True, help="Keep each rule's level, and apply updates, without asking.")
 @frame.dry_run
 def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> None:
-    """SOURCE is a JSON file (- for stdin), a folder of rule files, or a git URL such as URL#v2.
-
-    Duplicates and contradictions wait for review. Unless you confirm it, a rule only warns.
-    """
     from hardwon.exchange import importing, packs
 
     if not 0 <= trust <= 1:
@@ -88,12 +87,11 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
     )
 
 
-@frame.command("sync")
+@frame.command("sync", details="FILE is AGENTS.md unless named. Only the block between Hardwon's markers changes.")
 @click.argument("file", default="")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the file is out of date.")
 @frame.dry_run
 def sync(file: str, check: bool, dry_run: bool) -> None:
-    """FILE is AGENTS.md unless named. Only the block between Hardwon's markers changes."""
     from hardwon.exchange import syncing
 
     with frame.rulebook() as book:
@@ -159,14 +157,15 @@ def _print_broken(book: Rulebook) -> None:
         output.say(f"skipped {problem}", "warn", err=True)
 
 
-@frame.command("migrate")
+@frame.command(
+    "migrate",
+    details="DIR is a project, by default this one, or a folder or file of AIOSON, learning-loop, Cursor, Claude Code, "
+    "hookify or .learnings. It is never changed, and a second run takes only what is new.",
+)
 @click.argument("place", metavar="[DIR]", default="")
 @click.option("--yes", "-y", is_flag=True, help="Keep blocking rules blocking, without asking.")
 @frame.dry_run
 def migrate(place: str, yes: bool, dry_run: bool) -> None:
-    """DIR is a project, by default this one, or a folder or file of AIOSON, learning-loop, Cursor, Claude Code,
-    hookify or .learnings. It is never changed, and a second run takes only what is new.
-    """
     with frame.store() as store:
         found = sources.read(os.path.expanduser(place) or store.workspace.root, is_project=not place)
         if not (yes or dry_run) and output.is_interactive():
