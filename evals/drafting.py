@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.examples import fires
+from hardwon.guard.examples import matches_example
 from hardwon.guard.shell import read
 from hardwon.guard.shell.patterns import Pattern, matches
 from hardwon.inbox.grammar import draft
@@ -31,8 +31,8 @@ def run(data: Path | None = None) -> dict:
 def judge(case: dict) -> dict | None:
     """What is wrong with the case's draft, if anything."""
     rule = draft(case["sentence"], [ToolCall(command) for command in case.get("recent", [])])
-    missed = [call for call in case.get("match", []) if not fires(rule, call)]
-    stopped = [call for call in case.get("pass", []) if fires(rule, call)]
+    missed = [call for call in case.get("match", []) if not matches_example(rule, call)]
+    stopped = [call for call in case.get("pass", []) if matches_example(rule, call)]
     if "enforce" in case and rule.enforce != case["enforce"]:
         missed.append({"enforce": case["enforce"]})
     if "requires" in case and not _meets(case["requires"], rule.requires):

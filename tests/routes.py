@@ -21,7 +21,7 @@ def stopping(project, entry, name, before, after):
     found = {
         "edit": chat.writes(name, after).decision == "deny",
         "shell": chat.bash(f"cat > {name} <<'END'\n{after}END").decision == "deny",
-        "example": examples.fires(rulefile.read(path, "tried")[0], example),
+        "example": examples.matches_example(rulefile.read(path, "tried")[0], example),
         "backtest": sum(map(project.run("backtest").get, ("matched", "unknown"))) > 0,
     }
     chat.changes("python generate.py", {name: after})

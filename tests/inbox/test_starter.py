@@ -34,7 +34,7 @@ def test_each_holds_its_own_examples():
     ],
 )
 def test_they_stop_the_complaint_and_not_what_resembles_it(example, slug):
-    assert [rule.slug for rule in starter.rules() if examples.fires(rule, example)] == [slug] * bool(slug)
+    assert [rule.slug for rule in starter.rules() if examples.matches_example(rule, example)] == [slug] * bool(slug)
 
 
 def test_init_proposes_them_all(project):

@@ -19,7 +19,7 @@ SUBJECTS = {title: Subject(title) for title in BROKEN}
 
 @pytest.mark.parametrize(("title", "text"), BROKEN.items())
 def test_a_mistake_in_other_words_finds_its_rule_and_no_other(title, text):
-    assert EventMatcher(SUBJECTS, SUBJECTS).of(text) == [title]
+    assert EventMatcher(SUBJECTS, SUBJECTS).find_matches(text) == [title]
 
 
 @pytest.mark.parametrize(
@@ -35,11 +35,11 @@ def test_a_mistake_in_other_words_finds_its_rule_and_no_other(title, text):
     ],
 )
 def test_stop_words_and_stray_words_link_nothing(text):
-    assert EventMatcher(SUBJECTS, SUBJECTS).of(text) == []
+    assert EventMatcher(SUBJECTS, SUBJECTS).find_matches(text) == []
 
 
 def test_a_category_supports_a_link_but_makes_none():
     bearing = EventMatcher({"rule": Subject("Always quote shell variables", category="Shell")}, ["rule"])
-    assert bearing.of("A shell variable split the path") == []
-    assert bearing.of("A shell variable split the path", "shell") == ["rule"]
-    assert bearing.of("The prompt was slow", "shell") == []
+    assert bearing.find_matches("A shell variable split the path") == []
+    assert bearing.find_matches("A shell variable split the path", "shell") == ["rule"]
+    assert bearing.find_matches("The prompt was slow", "shell") == []

@@ -103,5 +103,5 @@ def test_a_locked_database_is_read_and_migrated_later(repo, path):
 def test_a_last_statement_without_a_semicolon_is_run(tmp_path):
     (script := tmp_path / "a.sql").write_text("CREATE TABLE a (x);\nCREATE TABLE b (x)\n-- done\n")
     with closing(sqlite3.connect(":memory:")) as db:
-        database.run_format(db, script)
+        database.run_migration_script(db, script)
         assert db.execute("SELECT count(*) FROM sqlite_master").fetchone() == (2,)

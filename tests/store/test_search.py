@@ -112,7 +112,7 @@ def test_triggers_follow_any_programs_changes(store):
         other.execute("UPDATE lessons SET evidence = '回滚 rollback' WHERE id = '2'")
         other.execute("DELETE FROM lessons WHERE id = '1'")
     assert [ids(search(store, query)) for query in ("回滚", "rollback", "pushing")] == [["lesson:2"], ["lesson:2"], []]
-    assert index.is_sound(store)
+    assert index.is_index_intact(store)
 
 
 def test_files_are_searched_as_they_are_now(project, home):
@@ -220,12 +220,12 @@ def damage(store, sql):
 
 @pytest.mark.parametrize("sql", LOUD + QUIET)
 def test_rebuild_mends_damage(project, store, sql):
-    assert index.is_sound(store)
+    assert index.is_index_intact(store)
     damage(store, sql)
     with project.store() as fresh:
-        assert not index.is_sound(fresh)
+        assert not index.is_index_intact(fresh)
         index.rebuild(fresh)
-        assert index.is_sound(fresh)
+        assert index.is_index_intact(fresh)
     assert ids(project.run("search", "migration")) == ["lesson:2"]
 
 

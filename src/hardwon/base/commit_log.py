@@ -77,7 +77,7 @@ class CommitLog:
         return [(commit, found.get(commit.id)) for commit in commits]
 
     @cached_property
-    def missing(self) -> set[str]:
+    def missing_blobs(self) -> set[str]:
         """Returns the ids of the blobs that the commits refer to but a partial clone has not downloaded."""
         if not self.is_partial:
             return set()
@@ -145,14 +145,14 @@ class RemovedNames:
 
     def has(self, path: str) -> bool:
         return path.lower() in self._present_paths or (
-            os.path.lexists(os.path.join(self.root, path)) and self._path_still_exists(path)
+            os.path.lexists(os.path.join(self.root, path)) and self._is_file_or_link(path)
         )
 
     def exists_in_any_folder(self, path: str) -> bool:
         """Returns whether the path exists below any folder: a document may write `tools/auth` for `src/tools/auth`."""
         return f"/{path.lower()}\n" in self._present_paths_as_text
 
-    def gone(self, paths: Iterable[str]) -> dict[str, str]:
+    def removed_paths(self, paths: Iterable[str]) -> dict[str, str]:
         """Maps each of the given paths that was deleted or renamed to its new name, or to "" if it was deleted."""
         paths = list(dict.fromkeys(paths))
         missing = [path for path in paths if path not in self._gone and not self.has(path)][:_MAX_ASKED]
@@ -170,7 +170,7 @@ class RemovedNames:
         kind, name = script_or_target(words)
         return f"the {kind} `{name}`" if kind and self._task_was_removed(kind, name) else ""
 
-    def _path_still_exists(self, path: str) -> bool:
+    def _is_file_or_link(self, path: str) -> bool:
         """Returns whether a path on disk is a file or a link.
 
         A folder does not count, since a moved folder often stays behind with nothing in it but caches.

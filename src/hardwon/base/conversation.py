@@ -169,7 +169,7 @@ class Turn(State):
         outermost = workspace.outermost
         return cls(Memory(outermost, "turns", f"{conversation} {outermost.root}"))
 
-    def others(self, since: int) -> list[Turn]:
+    def other_active_turns(self, since: int) -> list[Turn]:
         """Returns the turns of other conversations that have been active since the given file timestamp."""
         folder = os.path.dirname(self.memory.path)
         paths = (os.path.join(folder, name) for name in files.list_folder(folder, ".jsonl"))
@@ -209,6 +209,6 @@ class Turn(State):
             return False
         return expected == (checksum(files.text_of(path)) if os.path.lexists(path) else "")
 
-    def hashes(self, path: str) -> list[str]:
+    def earlier_hashes(self, path: str) -> list[str]:
         """Returns hashes of the contents that the file had before this turn changed it."""
         return [before["hash"] for before in (self.edited[path], self.baselines[path]) if before.get("hash")]

@@ -57,13 +57,13 @@ def text_of(path: str) -> str:
     try:
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return text_from(file)
+                return decode_stream(file)
     except OSError:
         pass
     return ""
 
 
-def text_from(stream: IO[bytes]) -> str:
+def decode_stream(stream: IO[bytes]) -> str:
     """Decodes up to MAX_TEXT bytes of a stream. For a binary file it reads only the first block, which holds a NUL."""
     data = stream.read(_BINARY_TEST)
     if b"\0" not in data:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from subprocess import DEVNULL, PIPE
 
-from hardwon.base.files import MAX_TEXT, text_from
+from hardwon.base.files import MAX_TEXT, decode_stream
 
 
 def output(
@@ -69,8 +69,8 @@ class BlobReader:
             return ""
         if int(size) <= MAX_TEXT:
             data = answer.read(int(size) + 1)[:-1]
-            return text_from(io.BytesIO(data)) if kind == b"blob" else ""
-        found = text_from(answer)
+            return decode_stream(io.BytesIO(data)) if kind == b"blob" else ""
+        found = decode_stream(answer)
         self._stop()  # which is quicker than reading the rest
         return found
 

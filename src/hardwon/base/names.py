@@ -31,12 +31,12 @@ def split_id(text: str) -> tuple[str, str]:
     prefix, colon, rest = text.strip().partition(":")
     kind = _KINDS.get(prefix.lower(), "") if colon else ""
     name = split_id(rest)[1] if kind and rest.count(":") < 3 else text.strip()
-    if not is_safe(name):
+    if not is_safe_name(name):
         raise BadInput("invalid_id", f"{text!r} is not an id: use rule:<slug>, lesson:<id> or brain:<slug>")
     return kind, name
 
 
-def is_safe(name: str) -> bool:
+def is_safe_name(name: str) -> bool:
     """Returns whether a name is safe as a relative path: printable, short, and unable to leave its folder."""
     parts = name.split("/")
     return name.isprintable() and len(name) <= 240 and not {"", ".", ".."} & set(parts) and not {*"\\:"} & {*name}
@@ -55,13 +55,13 @@ class IdList:
     def __bool__(self) -> bool:
         return bool(self.named or self.ranges)
 
-    def spans(self, number: int) -> bool:
+    def selects_by_range(self, number: int) -> bool:
         """Returns whether an id is selected only through a range or `all`, and was not listed by itself."""
         is_within = any(first <= number and (last is None or number <= last) for first, last in self.ranges)
         return is_within and number not in self.named
 
     def of(self, available: Iterable[int]) -> list[int]:
-        return [*self.named, *sorted(filter(self.spans, available))]
+        return [*self.named, *sorted(filter(self.selects_by_range, available))]
 
 
 def parse_ids(words: Iterable[str], noun: str) -> IdList:

@@ -48,7 +48,7 @@ def leave_in_outbox(workspace: Workspace, kind: str, arguments: list[dict[str, A
     outbox = outbox_folder(workspace)
     if workspace.checkout is None:
         raise BadInput("cannot_write", f"cannot write to {workspace.relative(workspace.private)}")
-    if is_linked(outbox):
+    if outbox_is_symlink(outbox):
         raise BadInput("outside_workspace", f"{workspace.relative(outbox)} leads through a link; remove the link")
     if not os.path.lexists(ignore := os.path.join(outbox, ".gitignore")):
         files.write_atomic(ignore, "*\n", follow=False)
@@ -56,7 +56,7 @@ def leave_in_outbox(workspace: Workspace, kind: str, arguments: list[dict[str, A
     write_batch(outbox, [place | {"given": given} for given in arguments])
 
 
-def is_linked(outbox: str) -> bool:
+def outbox_is_symlink(outbox: str) -> bool:
     return os.path.realpath(outbox) != outbox
 
 

@@ -118,15 +118,15 @@ class Workspace:
         is_ours = above is not None and above.checkout is not None and above.checkout.top == self.checkout.top
         return [above, *above.enclosing] if above and is_ours else []
 
-    def at(self, folder: str) -> Workspace | None:
+    def workspace_at(self, folder: str) -> Workspace | None:
         """Returns the workspace whose rules apply to a folder, for a call that starts in this workspace."""
         if not self.is_global:
             return Workspace.find(folder)
         return workspace_in_force(folder, self)
 
-    def other(self, folder: str) -> Workspace | None:
+    def other_workspace_at(self, folder: str) -> Workspace | None:
         """Returns the workspace that contains a folder, or None if it is this workspace or there is none."""
-        found = self.at(folder)
+        found = self.workspace_at(folder)
         return found if found and found.root != self.root else None
 
     def has_nested_workspaces(self) -> bool:

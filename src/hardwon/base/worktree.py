@@ -87,7 +87,7 @@ class Worktree:
         pairs = zip(listing[::2], listing[1::2], strict=True)
         return {name: ((one := FileStatus(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
-    def incoming(self) -> set[str]:
+    def incoming_paths(self) -> set[str]:
         return incoming_files(self.root, self.checkout)
 
     def ignored(self, specs: list[str]) -> list[str]:

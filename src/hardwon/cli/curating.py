@@ -75,7 +75,7 @@ def confirm(name: str, dry_run: bool) -> None:
 def notify(level: str, topic: str, message: str | None) -> None:
     with frame.store() as store:
         if message:
-            history.give_notice(store, level, topic, message[:2000])
+            history.add_notice(store, level, topic, message[:2000])
         latest = history.latest_notices(store, 1 if message else 20)
     if message:
         output.emit(latest[0])
@@ -153,7 +153,7 @@ def forget(name: str, dry_run: bool) -> None:
                 pieces = items.find_item(store, number).evidence
             else:
                 find = read if kind == "message" else comments.get_many
-                pieces = [one.quote for one in find(store, [number])]
+                pieces = [one.as_evidence for one in find(store, [number])]
             if not pieces:
                 raise BadInput("not_found", f"{kind}:{number} has no quoted text that Hardwon can read")
             if not dry_run and "url" in pieces[0]:

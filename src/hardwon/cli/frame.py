@@ -36,7 +36,7 @@ def common_options(function: Function) -> Function:
     return click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object.")(function)
 
 
-class TakesLists(click.Command):
+class IdListCommand(click.Command):
     """A click command whose options accept several ids in a row, as in `--accept 1 2 3`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -33,7 +33,7 @@ _WIDEST = 120
 
 @frame.command(
     "learn",
-    cls=frame.TakesLists,
+    cls=frame.IdListCommand,
     details="PATHS are transcripts, instruction files, notes, daily logs, review comments or folders of them; by "
     "default, this project's. IDS is 1 2 3, 1,2, 1-9 or all.",
 )
@@ -95,7 +95,7 @@ def learn(
 
 def _run_learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool, comments: int) -> None:
     if model_name is not None:
-        model = Model.named(model_name)
+        model = Model.from_option(model_name)
     with ExitStack() as stack:
         by_model: dict[str, Any] = {}
         with progress_line("Looking for transcripts") as show:
@@ -235,7 +235,7 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
         if not batches:
             output.progress("No item is left to send.")
         elif dry_run:
-            prompts = list(map(prompt.PromptBuilder(store).first, batches))
+            prompts = list(map(prompt.PromptBuilder(store).first_prompt, batches))
             for place, text in enumerate([] if output.invocation().json else prompts, 1):
                 output.say(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
             output.progress(f"Would send {plan}.")

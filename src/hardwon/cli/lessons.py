@@ -175,7 +175,7 @@ def listing() -> None:
 @click.argument("slug", default="")
 def distill(slug: str) -> None:
     with frame.store() as store:
-        done = features.catch_up(store, slug)
+        done = features.distill_missed(store, slug)
     told = [_describe_distillation(one, f"{one['slug']}: distillation {one['distillation']['state']}.") for one in done]
     output.emit({"items": done}, "\n".join(told) or "No feature has missed its distillation.")
 

@@ -23,8 +23,10 @@ def show_lines(reviews: list[Review]) -> None:
         verdict = one.proof.verdict if one.proof.ok else "unproven"
         start = f"{one.proposal.id:>{digits}}  {one.level:<6} {verdict:<8} {evidence[id(one)]:<{widest}}  "
         room = max(30, width - len(start))
-        title = one_line(one.rule.title, max(room // 2, room - len(one.stops) - 3) if one.stops else room)
-        stops = f" → {one_line(one.stops, room - len(title) - 3)}" if one.stops else ""
+        title = one_line(
+            one.rule.title, max(room // 2, room - len(one.effect_in_words) - 3) if one.effect_in_words else room
+        )
+        stops = f" → {one_line(one.effect_in_words, room - len(title) - 3)}" if one.effect_in_words else ""
         output.say(start + title + stops, "warn" if one.is_disputed or not one.proof.ok else "")
         if one.is_disputed or not one.proof.ok:
             samples = one.proof.history.sample_lines(_SAMPLES) if one.is_disputed else []

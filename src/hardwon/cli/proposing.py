@@ -125,7 +125,9 @@ def teach(
         else:
             from hardwon.inbox.model.calling import Model
 
-            drafts = teaching.prepare_by_model(store, words, Model.named(model), fields, personal, output.progress)
+            drafts = teaching.prepare_by_model(
+                store, words, Model.from_option(model), fields, personal, output.progress
+            )
         first, *more = (_confirm_or_queue(store, taught, yes, replace, dry_run) for taught in drafts)
     output.emit(first | ({"more": more} if model else {}))
 

@@ -31,7 +31,7 @@ HOW_TO_DRAFT = f"{BY_AGENT}, or run: hardwon learn --model claude"
 
 @frame.command(
     "review",
-    cls=frame.TakesLists,
+    cls=frame.IdListCommand,
     details="It lists one proposal a line, and on a terminal asks what to do. IDS is 1 2 3, 1,2, 1-9 or all. A "
     "disputed proposal is accepted only by its own id.",
 )
@@ -180,8 +180,10 @@ class _ReviewDialog:
         """Accepts the selected proposals as this dialog showed them, ignoring any that were queued after it opened."""
         spanned = [one for n, one in self.reviews.items() if n not in self.settled]
         numbers = wanted.of(one.proposal.id for one in spanned if not one.is_disputed)
-        decided = BulkResult.by(self._accept_one, numbers)
-        decided.left_out = [one.proposal.id for one in spanned if one.is_disputed and wanted.spans(one.proposal.id)]
+        decided = BulkResult.from_each(self._accept_one, numbers)
+        decided.left_out = [
+            one.proposal.id for one in spanned if one.is_disputed and wanted.selects_by_range(one.proposal.id)
+        ]
         return decided
 
     def _accept_one(self, number: int) -> Any:
@@ -292,4 +294,4 @@ def show_item(item: Item, context: str) -> None:
 
 
 def _format_source(item: Item) -> str:
-    return one_line(item.spread or item.source, 200)
+    return one_line(item.frequency_in_words or item.source, 200)

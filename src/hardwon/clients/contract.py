@@ -44,7 +44,7 @@ class Setup(Protocol):
     def uninstall(self, root: Path) -> list[Path]:
         """Removes Hardwon's hooks from the client's settings, and returns the files that were changed or removed."""
 
-    def obstacles(self, root: Path, is_global: bool = False) -> list[str]:
+    def settings_problems(self, root: Path, is_global: bool = False) -> list[str]:
         """Lists problems in the client's settings that would keep Hardwon's project or global hooks from running."""
 
 

@@ -51,11 +51,11 @@ class Health:
     guards: list[GuardEntry] = field(default_factory=list)
 
     @property
-    def moved(self) -> bool:
+    def is_program_missing(self) -> bool:
         """Returns whether the registered hooks point to a Hardwon installation that no longer exists."""
         return any(isinstance(problem, FixableProblem) and problem.is_moved for problem in self.problems)
 
-    def joined(self, other: "Health") -> "Health":
+    def merged_with(self, other: "Health") -> "Health":
         problems = list(dict.fromkeys(self.problems + other.problems))
         return Health(
             self.installed or other.installed, problems, self.outdated + other.outdated, self.guards + other.guards

@@ -34,22 +34,22 @@ def project_health(name: str, root: Path) -> Health:
     """Checks a client's Hardwon hooks in a project, and any settings that would keep them from running."""
     setup, facts = clients.setup(name), clients.CLIENTS[name]
     found = setup.HOOK_ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
-    found.problems += setup.obstacles(root) if found.installed else []
+    found.problems += setup.settings_problems(root) if found.installed else []
     return found
 
 
 def global_health(name: str, root: Path) -> Health:
     setup = clients.setup(name)
     found = replace(setup.HOOK_ENTRIES, is_global=True).health(home_of(name), clients.user_settings(name)[1])
-    found.problems = found.problems + setup.obstacles(root, is_global=True) if found.installed else []
+    found.problems = found.problems + setup.settings_problems(root, is_global=True) if found.installed else []
     return found
 
 
 def health(name: str, root: Path) -> Health:
-    found = project_health(name, root).joined(global_health(name, root))
+    found = project_health(name, root).merged_with(global_health(name, root))
     has_plugin = getattr(clients.setup(name), "has_plugin", None)
     if not found.installed and has_plugin and has_plugin(root):
-        return found.joined(Health(True, list(filter(None, [program_problem(PROGRAM, "")]))))
+        return found.merged_with(Health(True, list(filter(None, [program_problem(PROGRAM, "")]))))
     return found
 
 

@@ -66,12 +66,12 @@ def number(fields: Json, name: str) -> int | None:
     return value if type(value) is int and abs(value) < 2**53 else None
 
 
-def table(fields: Json, name: str) -> Json:
+def object_field(fields: Json, name: str) -> Json:
     value = fields.get(name)
     return value if isinstance(value, dict) else {}
 
 
-def tables(fields: Json, name: str) -> list[Json]:
+def object_list(fields: Json, name: str) -> list[Json]:
     value = fields.get(name)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
@@ -83,7 +83,7 @@ def strings(fields: Json, name: str) -> list[str]:
 
 def embedded_object(fields: Json, name: str) -> Json:
     """Returns a field's JSON object, parsing it first if the field holds it as a string."""
-    return table(fields, name) or parse_object(text(fields, name))
+    return object_field(fields, name) or parse_object(text(fields, name))
 
 
 def parse_object(source: str) -> Json:
@@ -113,7 +113,7 @@ def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
 
 def content_text(fields: Json, name: str) -> str:
     """Returns a message field's text, joining its parts if the field is a list."""
-    return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in tables(fields, name))))
+    return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in object_list(fields, name))))
 
 
 def leading_number(words: str) -> int | None:
@@ -156,7 +156,7 @@ def call_with_tool_names(tool: str, given: Json, cwd: str, id: str, *shared: str
     return call
 
 
-def shell_call(call: ToolCall, command: str) -> None:
+def set_shell_command(call: ToolCall, command: str) -> None:
     """Sets a call's shell command, and marks it as PowerShell on Windows, where the client has no other shell."""
     call.command = command
     call.tools += [POWERSHELL] if system.IS_WINDOWS else []
@@ -185,7 +185,7 @@ def replacements(path: str, given: Json) -> list[FileChange]:
             any(edit.get(flag) in (True, "true") for flag in ("replace_all", "replaceAll", "allow_multiple"))
             or (number(edit, "expected_replacements") or 1) > 1,
         )
-        for edit in tables(given, "edits") or [given]
+        for edit in object_list(given, "edits") or [given]
     ]
 
 
@@ -215,7 +215,7 @@ def _fill_in_mcp_action(call: ToolCall) -> None:
     elif act == "move" and (source := text(given, "source")) and (target := text(given, "destination")):
         call.changes = [FileChange(source, "delete"), FileChange(target, "edit", source=source)]
     elif act == "edit":
-        edits = tables(given, "edits") or tables(given, "replacements") or [given]
+        edits = object_list(given, "edits") or object_list(given, "replacements") or [given]
         changes = (FileChange(text(one, *_PATHS) or path, "edit", text(one, *_NEW), text(one, *_OLD)) for one in edits)
         call.changes = [change for change in changes if change.path]
     elif path:

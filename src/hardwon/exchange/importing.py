@@ -19,7 +19,7 @@ from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.grammar import parse_title
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.queue import Inbox
-from hardwon.inbox.sources.imports import Imports, import_identity
+from hardwon.inbox.sources.imports import ImportSource, import_identity
 from hardwon.rules import rulefile
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import events, file_transaction, rule_changes
@@ -63,7 +63,7 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
         for entry in pack.entries:
             name = entry.id if entry.id and uses[entry.id] == 1 else _id_and_title_key(entry)
             try:
-                taking.consider(entry, name)
+                taking.import_entry(entry, name)
             except BadInput as error:
                 if error.reason not in ("bad_rule", "too_large", "unproven"):
                     raise
@@ -83,7 +83,7 @@ class _Importer:
         self.existing = ExistingRules(self.store, import_identity)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
         self.similar = SimilarityIndex(self.in_force.items())
-        self.held = Imports(self.store, pack.origin)
+        self.held = ImportSource(self.store, pack.origin)
         self.met: set[str] = set()
 
     def missing_from_pack(self) -> list[str]:
@@ -92,13 +92,13 @@ class _Importer:
         theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
         return [rule.slug for rule in theirs if import_identity(rule) not in self.met]
 
-    def consider(self, entry: ImportedRule, name: str) -> None:
+    def import_entry(self, entry: ImportedRule, name: str) -> None:
         rule = self._with_provenance(entry.rule, redact(name))
         slug = self.existing.slug_of(import_identity(rule))
         own = self.in_force.get(slug)
         if own and name == entry.id != entry.rule.slug and _is_unrelated_rule(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
-            self.consider(entry, _id_and_title_key(entry))
+            self.import_entry(entry, _id_and_title_key(entry))
             return
         self.met.add(import_identity(rule))
         if not slug:
@@ -119,7 +119,7 @@ class _Importer:
         if self.held.status(key) == "rejected" or (twin and _without_provenance(twin) == _without_provenance(rule)):
             self._note_duplicate(rule, twin.slug if twin else "")
             return
-        soundness.require(Draft(rule), self.store.config.wrappers)
+        soundness.require_sound(Draft(rule), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         alike = [] if opposed else self.similar.duplicates(rule)
         if opposed or alike or self.distrust:
@@ -128,7 +128,7 @@ class _Importer:
                 or self._describe_similar_rule("repeats", alike)
                 or self.distrust
             )
-            self.held.hold(rule, key, note)
+            self.held.add_for_review(rule, key, note)
             if opposed or alike:
                 (self.done.conflicts if opposed else self.done.duplicates).append(
                     _report_row(rule, opposed or alike, key)
@@ -137,7 +137,7 @@ class _Importer:
         rule.slug = self.existing.reserve(import_identity(rule), without_secrets(rule).slug)
         fit = rule if self.confirmed else existing_rules.lower_to_warn(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
-        self.held.arrived(written, key)
+        self.held.close_proposal(written, key)
         if validation := entry.validation(f"rule:{written.slug}"):
             events.add(self.store, validation)
         self.in_force[written.slug] = written
@@ -152,7 +152,7 @@ class _Importer:
         if self.held.status(key) == "rejected":
             self._note_duplicate(rule, own.slug)
             return
-        soundness.require(Draft(rule, own), self.store.config.wrappers)
+        soundness.require_sound(Draft(rule, own), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         before, after = (
             rulefile.render(_without_provenance(one)).splitlines()
@@ -161,11 +161,11 @@ class _Importer:
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
         applied = self.confirmed and not (opposed or self.distrust)
         if applied:
-            self.held.arrived(rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"), key)
+            self.held.close_proposal(rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"), key)
             self.similar.add(own.slug, rule)
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
-            self.held.hold(rule, key, note, own)
+            self.held.add_for_review(rule, key, note, own)
         if opposed:
             self.done.conflicts.append(_report_row(rule, opposed, key))
         self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": key})
@@ -177,7 +177,7 @@ class _Importer:
 
     def queue(self) -> None:
         """Queues the imported rules that need review, and adds their proposal ids to the import report."""
-        submitted = Inbox(self.store).take(self.held, latest=0)
+        submitted = Inbox(self.store).read_source(self.held, latest=0)
         ids = {one.proof.draft.key: one.proposal and one.proposal.id for one in submitted}
         self.done.queued = sum(bool(number) and self.held.status(key) != "pending" for key, number in ids.items())
         for listed in (*self.done.conflicts, *self.done.duplicates, *self.done.updates):

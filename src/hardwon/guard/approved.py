@@ -52,7 +52,7 @@ def accept(workspace: Workspace, paths: Iterable[str]) -> None:
         pin_approved_versions(workspace, {path: text for path, text in texts.items() if path not in paths})
 
 
-def note_persons_change(workspace: Workspace, path: str, text: str) -> None:
+def log_change_by_person(workspace: Workspace, path: str, text: str) -> None:
     """Logs that the person's own command is about to write this text to a file, or to remove it if the text is "".
 
     It is logged first, so that a hook running at the same time never takes the change for an agent's.
@@ -63,7 +63,7 @@ def note_persons_change(workspace: Workspace, path: str, text: str) -> None:
     log.compact()
 
 
-def note_weakened(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> None:
+def log_weakened_rules(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> None:
     """Logs the earlier text of each weakened rule file, and when that text was written."""
     log = _weakened_rules_log(workspace)
     for path, (text, written) in earlier.items():

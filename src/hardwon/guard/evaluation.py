@@ -212,7 +212,7 @@ def _message_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]
             target.is_in_doubt = found[0] is None
-            target.is_partial = any(word in (found[0] or "") for word in call.reading.unresolved)
+            target.is_partial = any(word in (found[0] or "") for word in call.parsed_line.unresolved)
             yield target
 
 

@@ -20,7 +20,7 @@ Example = str | dict[str, Any]
 _ROOT = os.path.abspath("/project")
 
 
-def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> bool:
+def matches_example(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> bool:
     """Returns whether a rule matches an example.
 
     Nothing that a rule requires has happened before an example, and its file is new unless it gives `before`.
@@ -147,11 +147,11 @@ def example_path(globs: Sequence[str]) -> str:
     glob = re.sub(r"\{([^,{}]*)[^{}]*\}", r"\1", globs[0]).removeprefix("**/").lstrip("/")
     if glob == "*":
         return "example.py"
-    if names_folder(glob):
+    if is_folder_glob(glob):
         glob = glob.rstrip("*").rstrip("/") + "/*.txt"
     return glob.replace("**/", "").replace("*", "example")
 
 
-def names_folder(glob: str) -> bool:
+def is_folder_glob(glob: str) -> bool:
     name = glob.rpartition("/")[2]
     return name in ("", "*", "**") or (not re.search("[.*]", name) and name[0].islower())

@@ -8,7 +8,7 @@ from hardwon.base import system
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.strings import checksum, storable
 from hardwon.guard.secrets import redact, redact_all
-from hardwon.guard.secrets.cues import holds_secrets
+from hardwon.guard.secrets.cues import is_secrets_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _file_example(file: ChangedFile, match: Match) -> Example:
     from hardwon.guard.effects.changed_file import changed_lines
     from hardwon.guard.examples import entries_matching
 
-    before, after = ("", "") if holds_secrets(match.path) else file.texts
+    before, after = ("", "") if is_secrets_file(match.path) else file.texts
     removed, added = changed_lines(before, after)
     lines = after.split("\n")
     # Of all entries, so that a narrowing leaves none that matches. In minified code a match can lie far into a line.

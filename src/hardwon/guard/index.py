@@ -46,13 +46,13 @@ class RuleIndex:
 
     def _indexes_of_rules_with_words(self, kind: str, text: str | None) -> set[int]:
         postings = self._postings[kind]
-        words = postings if text is None else self._searches[kind].found(text)
+        words = postings if text is None else self._searches[kind].find_in(text)
         if not words:
             return set()
         places = {at for word in words for at in postings[word]}
         if text is not None:
             unsure = places - self._plain[kind]
-            places -= {at for at in unsure if not prefilter.passes(self._prefilters[at][kind], text)}
+            places -= {at for at in unsure if not prefilter.text_passes(self._prefilters[at][kind], text)}
         return places
 
 
@@ -68,5 +68,5 @@ class _WordSearch:
             self._set.Add(word.encode(errors="replace"))
         self._set.Compile()
 
-    def found(self, text: str) -> list[str]:
+    def find_in(self, text: str) -> list[str]:
         return [self._words[at] for at in self._set.Match(text.encode(errors="replace")) or ()]

@@ -48,7 +48,7 @@ def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: t
         question, verdict.is_own_command = protection.protection_question(workspace, call)
         verdict.lifts_rules = bool(question)
     if prefilter.may_exceed_limits(call.line):
-        call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
+        call.parsed_line  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.problem, "")
     return verdict
 
@@ -93,7 +93,7 @@ def candidate_rules(rules: Rules, call: ResolvedCall) -> list[Rule]:
     if call.reply:
         found += rules.prefiltered("reply", call.reply.casefold())
     if call.finished:
-        found += rules.prefiltered("finish", names_text(call.finished))
+        found += rules.prefiltered("finish", joined_file_names(call.finished))
     return list({id(rule): rule for rule in found}.values())
 
 
@@ -121,7 +121,7 @@ def _may_search_folders(text: str) -> bool:
     )
 
 
-def names_text(files: Sequence[ChangedFile]) -> str:
+def joined_file_names(files: Sequence[ChangedFile]) -> str:
     return "".join(f"{name}/\n" for file in files for name in file.names).casefold()
 
 
@@ -129,7 +129,7 @@ def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     if not edits:
         return []
     # A glob may name something below a folder that is removed.
-    names = None if any(edit.may_be_folder for edit in edits) else names_text(edits)
+    names = None if any(edit.may_be_folder for edit in edits) else joined_file_names(edits)
     found = rules.prefiltered("path", names)
     is_much = len(edits) > _FEW_FILES or any(edit.is_unread for edit in edits)  # too much to read for a first test
     if rules.has("content"):

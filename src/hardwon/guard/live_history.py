@@ -39,10 +39,10 @@ class LiveHistory(History):
     def files_that_outdated_run(self) -> list[str]:
         return self._stale_by
 
-    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
-        from hardwon.guard.requirements import impossible_step
+    def describe_removed_step(self, steps: list[tuple[str, list[str]]]) -> str:
+        from hardwon.guard.requirements import describe_impossible_steps
 
-        return impossible_step(self._removed_paths_and_scripts, steps)
+        return describe_impossible_steps(self._removed_paths_and_scripts, steps)
 
     def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
@@ -73,7 +73,7 @@ class LiveHistory(History):
         asked = ((request, phrase) for phrase in phrases for request in conversation.asked.get(phrase, ()))
         return any(permission.request_covers(request, phrase, target) for request, phrase in asked)
 
-    def was_made_here(self, file: ChangedFile) -> bool:
+    def was_created_in_conversation(self, file: ChangedFile) -> bool:
         if file.was_made is None:
             path, conversation = file.path, self.conversation
             is_ours = conversation is not None and conversation.made[checksum(path)]
@@ -87,11 +87,11 @@ class LiveHistory(History):
 
     def _restores_committed_text(self, file: ChangedFile) -> bool:
         if file.deletes:
-            return not file.moved_to and self.was_made_here(file)
+            return not file.moved_to and self.was_created_in_conversation(file)
         before, after = file.texts
         if not file.whole or file.lost_after or file.source or (before == after and not file.is_new):
             return False
-        if self.conversation and checksum(after) in self._current_turn.hashes(file.path):
+        if self.conversation and checksum(after) in self._current_turn.earlier_hashes(file.path):
             return True
         return bool(after) and self._committed_text(file) == after
 

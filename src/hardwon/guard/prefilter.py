@@ -142,7 +142,7 @@ def changes_no_hidden_files(words: list[str], writing: bool = False) -> bool:
     return words[0] in _LOOKING or words[0].startswith(_LOOKING_CMDLETS) or (writing and words[0] in _PLAIN_WRITERS)
 
 
-def passes(choices: list[list[list[str]]], text: str) -> bool:
+def text_passes(choices: list[list[list[str]]], text: str) -> bool:
     """Returns whether a text passes a prefilter: for at least one choice, it has a word from each group."""
     return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 

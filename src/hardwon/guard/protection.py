@@ -45,7 +45,7 @@ def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, 
     return (f"{_ASK}, and this call {what}." if (what := indirect_change(workspace, call)) else ""), False
 
 
-class OwnCommand:
+class HardwonCommand:
     """A `hardwon` command found in a shell line. `leading` are the options before the subcommand's name."""
 
     def __init__(self, place: int, words: list[str]) -> None:
@@ -60,9 +60,9 @@ class OwnCommand:
         self.is_lifting = unknown or (command_table.is_for_people_only(self.name, self.arguments) and not only_shows)
 
 
-def hardwon_commands(call: ResolvedCall) -> list[OwnCommand]:
+def hardwon_commands(call: ResolvedCall) -> list[HardwonCommand]:
     return [
-        OwnCommand(at, one.words[1:])
+        HardwonCommand(at, one.words[1:])
         for at, one in enumerate(call.commands)
         if _is_hardwon(one) and not one.runs_in_container_or_host
     ]
@@ -76,21 +76,25 @@ def _is_hardwon(command: Command) -> bool:
 def _describe_protected_path(
     workspace: Workspace, edit: ChangedFile, real: Callable[[str], str], hook_files: list[str]
 ) -> str:
-    def hits(path: str) -> bool:
+    def touches(path: str) -> bool:
         ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
 
-    if hits(workspace.private):
+    if touches(workspace.private):
         return "Hardwon's private folder"
     # A workspace made further down would hide this one from calls that run there.
     parts = [name.casefold().split("/") for name in edit.names if not name.startswith("~/")]
     in_folder = any(FOLDER in one and one[one.index(FOLDER) + 1 :][:1] != ["brains"] for one in parts)
-    if in_folder or hits(os.path.dirname(personal_rules())) or (hits(workspace.folder) and "brains" not in edit.path):
+    if (
+        in_folder
+        or touches(os.path.dirname(personal_rules()))
+        or (touches(workspace.folder) and "brains" not in edit.path)
+    ):
         return "its rules or settings"
     for name in hook_files:
         path = os.path.join(workspace.root, name)
         likely = edit.deletes or os.path.basename(name) == os.path.basename(edit.path).lower() or os.path.islink(path)
-        if likely and hits(path) and not _leaves_hooks_alone(edit):
+        if likely and touches(path) and not _leaves_hooks_alone(edit):
             return "a client's hook entries"
     return ""
 

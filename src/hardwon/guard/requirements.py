@@ -54,7 +54,7 @@ class Requirements:
     def __init__(self, workspace: Workspace, tree: Worktree, conversation: Conversation | None = None) -> None:
         self.tree = tree
         self.conversation = conversation
-        self.proofs = successful_runs_store(workspace, tree.root)
+        self.proofs = open_run_records(workspace, tree.root)
         self.files_that_outdated_run: list[str] = []  # the files whose change undid a success
 
     def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
@@ -107,13 +107,13 @@ class Requirements:
         # A push empties what is ahead, so the turn's own commits count too.
         return bool(
             _files_whose_edits_count(ahead or [], paths)
-            or _files_whose_edits_count(self._files_committed_here(in_turn=ahead is not None), paths)
+            or _files_whose_edits_count(self._files_committed_in_conversation(in_turn=ahead is not None), paths)
         )
 
     def _has_unpushed_changes(self, counted: list[str]) -> bool:
         """Returns whether a file matching `counted` is modified, committed in this conversation, or not pushed."""
         found = _files_whose_edits_count(self.tree.status, counted) or _files_whose_edits_count(
-            self._files_committed_here(in_turn=False), counted
+            self._files_committed_in_conversation(in_turn=False), counted
         )
         return bool(found or _files_whose_edits_count(self._files_changed_since("@{upstream}") or [], counted))
 
@@ -122,7 +122,7 @@ class Requirements:
             return None
         return git.list_names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
 
-    def _files_committed_here(self, in_turn: bool) -> list[str]:
+    def _files_committed_in_conversation(self, in_turn: bool) -> list[str]:
         checkout, conversation = self.tree.checkout, self.conversation
         if checkout is None or conversation is None:
             return []
@@ -165,9 +165,9 @@ class Requirements:
         return bool(git.list_names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
 
 
-def impossible_step(leftovers: RemovedNames, steps: list[tuple[str, list[str]]]) -> str:
+def describe_impossible_steps(leftovers: RemovedNames, steps: list[tuple[str, list[str]]]) -> str:
     """Names the deleted script or file that makes all of the required steps impossible, or returns empty."""
-    found = [_describe_gone(leftovers, sort, value) for sort, values in steps for value in values]
+    found = [_describe_missing_target(leftovers, sort, value) for sort, values in steps for value in values]
     return found[0] if all(found) else ""
 
 
@@ -182,16 +182,16 @@ def path_of_step(sort: str, value: str) -> str:
     return path_named_by_glob(script) if sort != "tool" and "/" in script and "*" not in script else ""
 
 
-def _describe_gone(leftovers: RemovedNames, sort: str, value: str) -> str:
+def _describe_missing_target(leftovers: RemovedNames, sort: str, value: str) -> str:
     if not (path := path_of_step(sort, value)):
         return leftovers.describe_removed_task(value.split()) if sort in ("command", "ran") else ""
     is_there = os.path.lexists(os.path.join(leftovers.root, path)) or (
         "/" not in value and leftovers.exists_in_any_folder(path)
     )
-    return f"`{path}`" if not is_there and leftovers.gone([path]) else ""
+    return f"`{path}`" if not is_there and leftovers.removed_paths([path]) else ""
 
 
-def successful_runs_store(workspace: Workspace, root: str) -> Memory:
+def open_run_records(workspace: Workspace, root: str) -> Memory:
     return Memory(workspace, "proofs", root)
 
 

@@ -91,7 +91,7 @@ class Verdict(Record):
         changed.notices = self.notices
         return changed
 
-    def joined(self, other: Verdict) -> Verdict:
+    def merged_with(self, other: Verdict) -> Verdict:
         """Combines this with another workspace's verdict on the same call. A rule that both have counts once."""
         added = [
             one for one in other.matches if all(one.rule != own.rule or one.root == own.root for own in self.matches)

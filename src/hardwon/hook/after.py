@@ -28,7 +28,7 @@ def handle(hook: HookContext) -> None:
     key, has_run = calls.running_call_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
-        hook.attempt(lambda _: keep_approved_rules(hook, *began))
+        hook.run_logging_errors(lambda _: keep_approved_rules(hook, *began))
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     # If a call that was held ran after all, the person let it through.
@@ -36,14 +36,14 @@ def handle(hook: HookContext) -> None:
     if held or ((action.command or not (action.changes or action.reads)) and hook.conversation.may_have_changed):
         from hardwon.hook import tracking
 
-        hook.attempt(lambda _: tracking.after_call(hook, key, result, bool(held)))
+        hook.run_logging_errors(lambda _: tracking.after_call(hook, key, result, bool(held)))
     if not has_run:
         return
     if hook.event.answers and hook.agent.just_stopped:
         from hardwon.hook import prompt
 
-        prompt.apply_persons_answer(hook)
-    views = hook.scopes.calls(action)
+        prompt.apply_dialog_answer(hook)
+    views = hook.scopes.resolve_in_each_workspace(action)
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
             hook.record(
@@ -54,7 +54,7 @@ def handle(hook: HookContext) -> None:
             )
     hook.conversation.held[calls.call_identity(action)] = []
     if hook.workspace.captures:
-        hook.attempt(_follow_failures)
+        hook.run_logging_errors(_follow_failures)
     for book, call in views:
         if rules := rules_requiring_run(book, call):
             from hardwon.hook.required_runs import note_result
@@ -85,7 +85,7 @@ def offer_fix(hook: HookContext, signature: str, command: str) -> None:
         fix = best_fix(store, signature)
         if fix and fix.fixed.split() != command.split():
             hook.agent.fix_offered[key] = hook.agent.context
-            hook.tell(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
+            hook.tell_model(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
 
     if hook.agent.fix_offered[key] != hook.agent.context:
         opening.try_open(hook.workspace, tell)
@@ -106,7 +106,7 @@ def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
     if names:
         hook.reload_rules()
         listed = one_line(", ".join(names), 300)
-        hook.tell(f"{MARK} That changed {listed}. The version that the person approved still holds.")
+        hook.tell_model(f"{MARK} That changed {listed}. The version that the person approved still holds.")
 
 
 def _files_changed_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:

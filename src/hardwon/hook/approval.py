@@ -9,7 +9,7 @@ from hardwon.base.hook_event import MARK
 from hardwon.base.strings import one_line
 from hardwon.base.workspace import Workspace
 from hardwon.guard.effects.call import ResolvedCall
-from hardwon.guard.protection import OwnCommand, hardwon_commands
+from hardwon.guard.protection import HardwonCommand, hardwon_commands
 from hardwon.hook.context import HookContext
 from hardwon.inbox import deciding, editing, reviewing, teaching
 from hardwon.inbox.proof.proving import Proof
@@ -23,7 +23,7 @@ _QUOTES = 2
 _DRAFTERS = {"agent": "your agent", "model": "a model"}
 
 
-class _CannotShow(Exception):
+class _PreviewUnavailable(Exception):
     """Raised when the approval dialog cannot show the person exactly what they would be approving."""
 
 
@@ -43,16 +43,20 @@ def build_approval_dialog(hook: HookContext, call: ResolvedCall) -> None:
     approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted_ids(one))]
     try:
         if any(map(_accepted_ids, approving)) and any(one.name in _QUEUING for one in commands):
-            raise _CannotShow("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
+            raise _PreviewUnavailable(
+                "a line cannot both propose and accept. Propose first, then accept in a call of its own."
+            )
         if approving and hook.client.CAN_ASK:
             hook.flush()
             _fill_dialog(hook, call, approving, [one for one in commands if one.is_lifting and one not in approving])
-    except _CannotShow as refusal:
+    except _PreviewUnavailable as refusal:
         hook.reply.decision = "deny"
         hook.reply.reason = f"{MARK} Stopped: the person must see the very text that they approve, so {refusal}"
 
 
-def _fill_dialog(hook: HookContext, call: ResolvedCall, approving: list[OwnCommand], others: list[OwnCommand]) -> None:
+def _fill_dialog(
+    hook: HookContext, call: ResolvedCall, approving: list[HardwonCommand], others: list[HardwonCommand]
+) -> None:
     parts, is_accepting = [], any(map(_accepted_ids, approving))
     for command in approving:
         try:
@@ -63,17 +67,19 @@ def _fill_dialog(hook: HookContext, call: ResolvedCall, approving: list[OwnComma
             parts.append(_describe_expected_failure(error))
     parts += [f"The line also runs: hardwon {one_line(' '.join([one.name, *one.arguments]))}" for one in others]
     text = "\n\n".join(parts)
-    if len(text.encode(errors="replace")) < hook.room:
+    if len(text.encode(errors="replace")) < hook.bytes_left:
         hook.reply.reason = f"{MARK} {text}\n\n{hook.reply.reason.removeprefix(MARK).strip()}"
     elif is_accepting:
-        raise _CannotShow("accept fewer at a time, or leave it to them in `hardwon review`: this is too long to show.")
+        raise _PreviewUnavailable(
+            "accept fewer at a time, or leave it to them in `hardwon review`: this is too long to show."
+        )
 
 
-def _accepted_ids(command: OwnCommand) -> list[str]:
+def _accepted_ids(command: HardwonCommand) -> list[str]:
     return _parse_options(command).get("accept", []) if command.name == "review" else []
 
 
-def _parse_options(command: OwnCommand) -> dict[str, list[str]]:
+def _parse_options(command: HardwonCommand) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for option, value in command_table.split_arguments(
         names.repeat_option_for_ids([*command.leading, *command.arguments])
@@ -82,14 +88,14 @@ def _parse_options(command: OwnCommand) -> dict[str, list[str]]:
     return found
 
 
-def _command_workspace(call: ResolvedCall, command: OwnCommand) -> Workspace:
+def _command_workspace(call: ResolvedCall, command: HardwonCommand) -> Workspace:
     folder, given = call.folder(command.place), _parse_options(command).get("C", ["."])[-1]
     if folder is None or "$" in given:
-        raise _CannotShow("name the project's folder in plain words.")
+        raise _PreviewUnavailable("name the project's folder in plain words.")
     return Workspace.require(os.path.join(folder, os.path.expanduser(given)))
 
 
-def _preview_teach(store: Store, command: OwnCommand) -> list[_DialogContent | str]:
+def _preview_teach(store: Store, command: HardwonCommand) -> list[_DialogContent | str]:
     options, sentence = _parse_options(command), " ".join(command_table.split_arguments(command.arguments)[0])
     if "model" in options:
         return [f"This sends the sentence to {one_line(options['model'][-1])}, and its draft cannot be shown here."]
@@ -100,7 +106,7 @@ def _preview_teach(store: Store, command: OwnCommand) -> list[_DialogContent | s
     ]
 
 
-def _preview_edit(store: Store, command: OwnCommand) -> list[_DialogContent | str]:
+def _preview_edit(store: Store, command: HardwonCommand) -> list[_DialogContent | str]:
     options, names = _parse_options(command), command_table.split_arguments(command.arguments)[0]
     slug = lookup.find(store, " ".join(names), "rule").name
     if change := editing.change_from_options(store, slug, options):
@@ -111,12 +117,12 @@ def _preview_edit(store: Store, command: OwnCommand) -> list[_DialogContent | st
 _DESCRIBING = {"teach": _preview_teach, "edit": _preview_edit}
 
 
-def _preview_accept(store: Store, command: OwnCommand) -> list[_DialogContent | str]:
+def _preview_accept(store: Store, command: HardwonCommand) -> list[_DialogContent | str]:
     found: list[_DialogContent | str] = []
     try:
         wanted = names.parse_ids(_accepted_ids(command), "proposal")
     except BadInput as error:
-        raise _CannotShow(f"give the number of a proposal that waits ({error.message}).") from None
+        raise _PreviewUnavailable(f"give the number of a proposal that waits ({error.message}).") from None
     numbers, disputed = deciding.ids_to_accept(store, wanted, _QUICK_CALLS)
     if wanted.ranges:
         marks.put(store, deciding.SHOWN, numbers)
@@ -125,7 +131,7 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_DialogContent | 
             proposal = reviewing.pending_proposal(store, number)
         except BadInput as error:
             if not number or proposals.get(store, number):
-                raise _CannotShow(f"give the number of a proposal that waits ({error.message}).") from None
+                raise _PreviewUnavailable(f"give the number of a proposal that waits ({error.message}).") from None
             proposals.reserve_id(store, number)  # or a draft queued while the dialog is open could get this yes
             found.append(_describe_expected_failure(error))
             continue
@@ -142,7 +148,7 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_DialogContent | 
     return found + ([f"It leaves out what is disputed: {names.format_ids(disputed)}."] if disputed else [])
 
 
-def _dialog_text(shown: _DialogContent, command: OwnCommand) -> str:
+def _dialog_text(shown: _DialogContent, command: HardwonCommand) -> str:
     """Formats a rule for the dialog. The question and the result come first, since one client shows only the start."""
     draft, lines = shown.proof.draft, shown.proof.lines()
     question = f"Put {shown.name} in force{' in all your projects' if draft.personal else ''}?"

@@ -25,11 +25,11 @@ def handle(hook: HookContext) -> None:
         return
     action.cwd = action.cwd or hook.event.cwd
     if running := hook.agent.running:  # a client says nothing of a call that it refuses
-        hook.attempt(lambda _: hook.mark_calls_ended(running))
+        hook.run_logging_errors(lambda _: hook.mark_calls_ended(running))
     # A yes to the agent's question counts only straight after a stop, and not if the agent filled it in.
     if hook.agent.just_stopped and not ("questions" in action.input and not action.input.get("answers")):
         hook.agent.just_stopped = hook.agent.just_stopped if action.tools == ["ToolSearch"] else []
-    views = hook.scopes.calls(action)
+    views = hook.scopes.resolve_in_each_workspace(action)
     call = views[0][1]
     hook.conversation.held[calls.call_identity(action)] = []
     commits_unseen = "commit" in call.line and (hook.conversation.may_have_changed or hook.book.has("tree"))
@@ -43,8 +43,8 @@ def handle(hook: HookContext) -> None:
     if hook.reply.decision != "deny" and is_worth_noting:
         from hardwon.hook import tracking
 
-        hook.attempt(lambda _: tracking.before_call(hook, views, matches))
-    hook.attempt(lambda _: _record_call(hook, call))
+        hook.run_logging_errors(lambda _: tracking.before_call(hook, views, matches))
+    hook.run_logging_errors(lambda _: _record_call(hook, call))
     if (
         hook.reply.decision != "deny"
         and not hook.may_change_rules
@@ -54,12 +54,14 @@ def handle(hook: HookContext) -> None:
         began = [time.time_ns(), reflog.current_position(checkout) if checkout else -1]
         hook.conversation.calls_began[calls.running_call_key(action)] = began
     if "hardwon" in call.line and hook.reply.decision != "deny":
-        hook.attempt(lambda _: _note_hardwon_command(hook, call))
+        hook.run_logging_errors(lambda _: _note_hardwon_command(hook, call))
     if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:
-        hook.attempt(_store_spool)
+        hook.run_logging_errors(_store_spool)
     if not hook.reply.decision:
         calls_by_book = dict(views)
-        hook.attempt(lambda _: hook.show(lambda book: _score_advice_for_call(book, calls_by_book[book]), "action"))
+        hook.run_logging_errors(
+            lambda _: hook.show(lambda book: _score_advice_for_call(book, calls_by_book[book]), "action")
+        )
 
 
 def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
@@ -70,11 +72,11 @@ def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits
         judge(book.workspace, call, found, hook.agents) for (book, call), found in zip(views, rules, strict=True)
     )
     for other in others:
-        verdict = verdict.joined(other)
+        verdict = verdict.merged_with(other)
     if commits_unseen:
         from hardwon.hook.unseen_changes import before_commit
 
-        hook.attempt(lambda _: before_commit(hook, views[0][1], verdict))
+        hook.run_logging_errors(lambda _: before_commit(hook, views[0][1], verdict))
     if hook.conversation.disputed and views[0][1].line and not verdict.question:
         from hardwon.guard.discarding import ask_before_discarding
 

@@ -51,10 +51,10 @@ class HookContext:
         self.agents = tuple(filter(None, (event.client, self.book.config.agent_handle)))
         event.branch = event.branch or workspace.branch
         if self.client.can_add_context(event):
-            self.tell(self.agent.undelivered)
+            self.tell_model(self.agent.undelivered)
             self.agent.undelivered = ""
 
-    def attempt(self, step: Callable[[HookContext], None]) -> None:
+    def run_logging_errors(self, step: Callable[[HookContext], None]) -> None:
         """Runs a step, and logs any error without raising it, so that a verdict stands even if recording it fails."""
         try:
             step(self)
@@ -64,16 +64,16 @@ class HookContext:
             faults.log(self.workspace, f"hook {self.event.client} {self.event.kind}", error)
 
     @property
-    def room(self) -> int:
+    def bytes_left(self) -> int:
         """Returns how many more bytes fit in the reply."""
         return clients.CONTEXT_BYTES - len((self.reply.context + self.reply.reason).encode(errors="replace")) - 2
 
-    def tell(self, text: str) -> None:
+    def tell_model(self, text: str) -> None:
         """Adds text for the model to the hook's reply, unless it would exceed the reply's size limit."""
-        if text and len(text.encode(errors="replace")) <= self.room:
+        if text and len(text.encode(errors="replace")) <= self.bytes_left:
             self.reply.context = f"{self.reply.context}\n\n{text}".strip()
 
-    def notify(self, lines: list[str]) -> None:
+    def notify_person(self, lines: list[str]) -> None:
         """Adds lines for the person to the hook's reply."""
         self.reply.notice = "\n".join(filter(None, [self.reply.notice, *(f"Hardwon: {line}" for line in lines)]))
 
@@ -85,8 +85,8 @@ class HookContext:
 
     def all_rulebooks(self) -> list[Rulebook]:
         """Returns the rulebooks of this workspace, its parents, and others that the conversation has touched."""
-        others = filter(None, map(self.workspace.at, self.conversation.roots))
-        return [*self.scopes.chain(), *map(self.scopes.open, others)]
+        others = filter(None, map(self.workspace.workspace_at, self.conversation.roots))
+        return [*self.scopes.rulebooks_upwards(), *map(self.scopes.open, others)]
 
     def record_head_position(self, workspace: Workspace | None = None) -> None:
         """Saves git's reflog position at a turn's first call, to tell the turn's commits from older ones."""
@@ -102,7 +102,7 @@ class HookContext:
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
             from hardwon.base.conversation import Turn
 
-            if top := self.workspace.at(root):
+            if top := self.workspace.workspace_at(root):
                 Turn.load(top, self.event.conversation).mark_calls_ended(self.started, call)
 
     def was_shown(self, slug: str) -> bool:
@@ -115,7 +115,7 @@ class HookContext:
 
     def show(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
         """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
-        scores = [(book, score(book)) for book in self.scopes.chain()]
+        scores = [(book, score(book)) for book in self.scopes.rulebooks_upwards()]
         if via != "action" or any(scored for _, scored in scores):
             _show_rules(self, scores, via)
 
@@ -142,15 +142,19 @@ class HookContext:
             self.conversation.runs[key] += 1
 
     def _has_rule_for_tool(self, names: list[str]) -> bool:
-        rules = [rule for book in self.scopes.chain() for rule in book.prefiltered("tool", "\n".join(names).casefold())]
+        rules = [
+            rule
+            for book in self.scopes.rulebooks_upwards()
+            for rule in book.prefiltered("tool", "\n".join(names).casefold())
+        ]
         if not rules:
             return False
-        from hardwon.guard.matchers.tool import is_named
+        from hardwon.guard.matchers.tool import matches_tool_name
 
-        return any(is_named(entry.values("tool"), names) for rule in rules for entry in rule.entries)
+        return any(matches_tool_name(entry.values("tool"), names) for rule in rules for entry in rule.entries)
 
     def flush(self) -> None:
-        batches = [(self.scopes.book_at(root).workspace, entries) for root, entries in self._elsewhere.items()]
+        batches = [(self.scopes.rulebook_at(root).workspace, entries) for root, entries in self._elsewhere.items()]
         batches.append((self.workspace, self.entries))
         self.entries, self._elsewhere = [], {}
         for workspace, entries in batches:
@@ -172,7 +176,7 @@ class HookContext:
     def finish(self) -> Reply:
         reply = self.reply
         if reply.notice and not self.client.SHOWS_NOTICES:
-            self.tell(f"{MARK} Tell the person:\n{reply.notice}")
+            self.tell_model(f"{MARK} Tell the person:\n{reply.notice}")
         if reply.context and not self.client.can_add_context(self.event):
             kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
             fits = len(kept.encode(errors="replace")) < clients.CONTEXT_BYTES // 2
@@ -180,7 +184,7 @@ class HookContext:
         met = [root for root in self.scopes.roots() if root != self.workspace.outermost.root]
         self.conversation.roots = list(dict.fromkeys([*self.conversation.roots, *met]))[-_MAX_ROOTS:]
         self.conversation.memory.save()
-        self.attempt(HookContext.flush)
+        self.run_logging_errors(HookContext.flush)
         return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))
 
 
@@ -199,7 +203,7 @@ def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]
         if lists_titles:
             agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
         if (scored := {slug: score for slug, score in scored.items() if slug not in seen}) or titles:
-            budget, room, known = book.config.budget, max(hook.room, 1), _loaded_instructions(hook)
+            budget, room, known = book.config.budget, max(hook.bytes_left, 1), _loaded_instructions(hook)
             # A rule whose line the agent has is shown only when the agent reaches its scope.
             unwanted = [slug for slug in scored if via != "action" or scored[slug] < recall.ALWAYS]
             quoted = (
@@ -217,7 +221,7 @@ def _rules_already_in_instructions(book: Rulebook, known: KnownText, slugs: list
 
 def _add_to_reply(hook: HookContext, book: Rulebook, choice: recall.ChosenRules, via: str) -> None:
     agent, root = hook.agent, book.workspace.root
-    hook.tell(choice.text)
+    hook.tell_model(choice.text)
     for rule in choice.rules:
         hook.note_shown(rule, via, root=root)
     for rule in choice.known:  # still a use, or the rule would be reported as unused

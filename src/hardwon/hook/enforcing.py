@@ -34,7 +34,7 @@ _UNSEEN = (
 
 def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     call = views[0][1]
-    verdict = with_precedence(hook, verdict)
+    verdict = without_overruled(hook, verdict)
     matches = _without_repeated_reminders(hook, verdict.matches)
     is_approved = calls.exact_call_key(call.action) in hook.conversation.approved
     excused = [match for match in matches if is_approved and match.enforce == "ask"]
@@ -48,29 +48,29 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     decision = verdict.decision
     told = [match for match in verdict.matches if decision != "warn" or _should_tell_again(hook, match)]
     if decision == "warn":
-        hook.tell(_format_verdict_for_agent(hook, decision, told) if told else "")
+        hook.tell_model(_format_verdict_for_agent(hook, decision, told) if told else "")
     elif decision != "none":
         hook.reply.decision = "ask" if decision == "ask" else "deny"
         hook.reply.reason = _format_verdict_for_agent(hook, decision, told, verdict)
-    hook.attempt(lambda _: _record_outcome(hook, views, verdict, told, excused))
+    hook.run_logging_errors(lambda _: _record_outcome(hook, views, verdict, told, excused))
     if decision == "ask" and hook.client.CAN_ASK:
         # The dialog's text does not reach the model.
-        hook.tell(_format_verdict_for_agent(hook, Verdict(told).decision, told) if told else "")
+        hook.tell_model(_format_verdict_for_agent(hook, Verdict(told).decision, told) if told else "")
     elif decision == "ask" and not verdict.question:
         hook.conversation.refused = [*hook.conversation.refused, calls.exact_call_key(call.action)]
     if verdict.is_own_command and decision == "ask":
         from hardwon.hook import approval
 
-        hook.attempt(lambda _: approval.build_approval_dialog(hook, call))
+        hook.run_logging_errors(lambda _: approval.build_approval_dialog(hook, call))
 
 
-def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
+def without_overruled(hook: HookContext, verdict: Verdict) -> Verdict:
     """Drops matches of personal rules that a project rule overrides, and tells the person once about each."""
     verdict = hook.scopes.with_precedence(verdict)
     for match in verdict.overruled:
         if not hook.conversation.told[key := f"overruled {match.rule.slug}"]:
             hook.conversation.told[key] = True
-            hook.notify([f"your personal rule:{match.rule.slug} is not enforced here. {match.note}"])
+            hook.notify_person([f"your personal rule:{match.rule.slug} is not enforced here. {match.note}"])
     return verdict
 
 
@@ -78,7 +78,9 @@ def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
     """Returns the matches that the person has allowed with `hardwon allow`, using up single-use allowances."""
     firsts = one_per_rule(_allowed_matches(hook, matches))
     used = [
-        one.rule for one in firsts if permission.use_allowance(hook.scopes.book_at(one.root).workspace, one.rule.slug)
+        one.rule
+        for one in firsts
+        if permission.use_allowance(hook.scopes.rulebook_at(one.root).workspace, one.rule.slug)
     ]
     return [match for match in matches if match.rule in used]
 
@@ -90,7 +92,7 @@ def record_stopped_acts(hook: HookContext, matches: list[Match], call: str = "")
     hook.agent.just_stopped = sorted(acts)
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
     for first in one_per_rule(matches):
-        workspace = hook.scopes.book_at(first.root).workspace
+        workspace = hook.scopes.rulebook_at(first.root).workspace
         permission.record_stopped_call(workspace, first.rule.slug, _actions_matched_by_rule(matches, first), call)
 
 
@@ -99,7 +101,7 @@ def _allowed_matches(hook: HookContext, matches: list[Match]) -> list[Match]:
         first.rule
         for first in one_per_rule(matches)
         if permission.is_allowed(
-            hook.scopes.book_at(first.root).workspace, first.rule.slug, _actions_matched_by_rule(matches, first)
+            hook.scopes.rulebook_at(first.root).workspace, first.rule.slug, _actions_matched_by_rule(matches, first)
         )
     ]
     return [match for match in matches if match.rule in rules]
@@ -135,7 +137,7 @@ def _format_verdict_for_agent(
         way_out = _how_to_allow(hook, stopping, takes_yes=decision == "ask" and not question)
     elif verdict and verdict.is_own_command and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
-    rules = reasons_for(matches, hook.room // (2 if decision == "ask" else 1) - 600)
+    rules = explain_matches(matches, hook.bytes_left // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
@@ -197,7 +199,7 @@ def one_per_rule(matches: list[Match]) -> list[Match]:
     return list(firsts.values())
 
 
-def reasons_for(matches: list[Match], room: int) -> list[str]:
+def explain_matches(matches: list[Match], room: int) -> list[str]:
     """Explains the broken rules to the agent, with a paragraph and a list of files for each.
 
     A rule whose text does not fit in `room` bytes is shown by its title.

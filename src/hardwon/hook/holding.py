@@ -18,7 +18,7 @@ MAX_HOLDS = 4  # in a turn
 
 
 def hold_turn(hook: HookContext, verdict: Verdict) -> None:
-    verdict = enforcing.with_precedence(hook, verdict)
+    verdict = enforcing.without_overruled(hook, verdict)
     holder = hook.agent if hook.event.subagent else hook.conversation  # what a subagent leaves still holds the turn
     earlier = holder.holds
     told = {key for keys in earlier for key in keys}
@@ -39,12 +39,12 @@ def hold_turn(hook: HookContext, verdict: Verdict) -> None:
     if not due or not hook.conversation.memory.save():
         return
     heading = "Before you finish:" if holding else "Your last turn went against these rules. Put that right:"
-    text = "\n\n".join([f"{MARK} {heading}", *enforcing.reasons_for(due, hook.room // 2 - 100)])
+    text = "\n\n".join([f"{MARK} {heading}", *enforcing.explain_matches(due, hook.bytes_left // 2 - 100)])
     if holding:
         hook.reply.decision, hook.reply.reason = "deny", text
     else:
-        hook.tell(text)
-        hook.notify([f"not done: {match.rule.title}" for match in enforcing.one_per_rule(due)])
+        hook.tell_model(text)
+        hook.notify_person([f"not done: {match.rule.title}" for match in enforcing.one_per_rule(due)])
     for match in enforcing.one_per_rule(due):
         hook.note_shown(match.rule, "stop", root=match.root)
         hook.conversation.fired = match.rule.slug

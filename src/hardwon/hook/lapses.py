@@ -18,7 +18,7 @@ _MAX_BROKEN, _MAX_WARNINGS = 3, 2
 _LINE = re.compile(r":\d+: ")  # an edit further up moves a fault, and it is still the same one
 
 
-def announce_broken(hook: HookContext, book: Rulebook) -> None:
+def report_invalid_rules(hook: HookContext, book: Rulebook) -> None:
     """Tells the person about each invalid rule file, once.
 
     A problem that was fixed is forgotten, so it is reported again if it comes back.
@@ -36,7 +36,7 @@ def announce_broken(hook: HookContext, book: Rulebook) -> None:
     if more := len(broken) + len(warnings) - len(lines):
         lines.append(f"and {more:,} more: run `hardwon doctor`")
     below = "" if root == hook.workspace.root else f"in {root}, "
-    hook.notify([below + line for line in lines])
+    hook.notify_person([below + line for line in lines])
 
 
 def _format_problem(problem: str, is_held: bool) -> str:
@@ -65,4 +65,4 @@ def report_unjudged(hook: HookContext, verdict: Verdict) -> None:
             by_cause.setdefault((match.path, match.note), []).append(match.rule.slug)
     for (path, cause), slugs in list(by_cause.items())[:3]:
         rules = plural(len(slugs), "rule") if slugs[1:] else f"rule:{slugs[0]}"
-        hook.notify([f"{one_line(path) or 'this'} was not checked against {rules}, because {cause}"])
+        hook.notify_person([f"{one_line(path) or 'this'} was not checked against {rules}, because {cause}"])

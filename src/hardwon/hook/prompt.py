@@ -28,13 +28,13 @@ def handle(hook: HookContext) -> None:
     if event.ended_tasks:
         from hardwon.hook import required_runs
 
-        hook.attempt(required_runs.note_background_ends)
+        hook.run_logging_errors(required_runs.note_background_ends)
     text = event.text or event.request
     relevant = recall.score_by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
         if event.text and hook.workspace.captures:
-            hook.attempt(lambda _: _capture_message(hook, relevant))
-        hook.attempt(_begin_turn)
+            hook.run_logging_errors(lambda _: _capture_message(hook, relevant))
+        hook.run_logging_errors(_begin_turn)
     hook.show(
         lambda book: _rules_to_show(hook, book, relevant if book is hook.book else recall.score_by_words(book, text)),
         "prompt",
@@ -56,7 +56,7 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
         nonlocal phrases
         phrases = messages.custom_phrases(hook.workspace)
 
-    hook.attempt(read_phrases)
+    hook.run_logging_errors(read_phrases)
     signal = messages.classify_message(hook.event.text, hook.agent.last, phrases)
     if disputed := _disputed_rule(hook, relevant):
         signal.label, signal.repeated = "correction", False
@@ -69,7 +69,7 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
         _nudge_to_narrow(hook, disputed)
     elif signal.repeated and (rule := _ignored_rule(hook, relevant)):
         event.data["rule"] = rule.slug
-        hook.tell(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
+        hook.tell_model(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
         hook.note_shown(rule, "complaint", again=True)
         _nudge_to_strengthen(hook, rule.slug)
     elif signal.label == "rule" or signal.repeated:
@@ -133,7 +133,7 @@ def _begin_turn(hook: HookContext) -> None:
     conversation.memory.compact()
 
 
-def apply_persons_answer(hook: HookContext) -> None:
+def apply_dialog_answer(hook: HookContext) -> None:
     """Lets the call that was just stopped through, if the person said yes in the agent's question dialog."""
     from hardwon.base.text.requests import is_yes
 
@@ -149,11 +149,11 @@ def _last_stopped_words(hook: HookContext) -> str:
     return " ".join([call, *(rule.values("unless_asked") if rule else ())])
 
 
-def nudge_at_start(hook: HookContext) -> None:
+def explain_proposing(hook: HookContext) -> None:
     """Tells the main agent, at the start of a conversation, how to propose a rule when it is corrected."""
     if hook.book.config.nudge and not hook.event.subagent and hook.agent.briefed != hook.agent.context:
         hook.agent.briefed = hook.agent.context
-        hook.tell(
+        hook.tell_model(
             f"{MARK} When the person corrects you in a way that should last, propose a rule for them to approve:\n"
             f"{_proposal_instructions('')}."
         )
@@ -186,7 +186,7 @@ def _nudge_to_narrow(hook: HookContext, slug: str) -> None:
 def _prompt_agent_to_draft(hook: HookContext, text: str) -> None:
     if hook.book.config.nudge and hook.conversation.nudges < MAX_NUDGES:
         hook.conversation.nudges += 1
-        hook.tell(f"{MARK} {text}")
+        hook.tell_model(f"{MARK} {text}")
 
 
 def _proposal_instructions(amended: str) -> str:

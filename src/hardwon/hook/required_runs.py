@@ -37,7 +37,7 @@ def note_result(
             done.add(key)
             if sort == "ran" and matching_commands(values, call, through_runners=True):
                 hook.conversation.done[checksum(sort, values)] = True
-            elif sort == "tool" and status == "ok" and tool.is_named(values, call.action.tools):
+            elif sort == "tool" and status == "ok" and tool.matches_tool_name(values, call.action.tools):
                 requirements.Requirements(workspace, call.worktree(workspace.root)).note_success(sort, values, counted)
             elif sort == "command" and call.action.hides_exit_code:
                 continue
@@ -61,7 +61,7 @@ def _note_success(
     failed = hook.conversation.failed[name := checksum(pattern, root)]
     if failed and requirements.is_narrower(_redacted_test_selection(call, place), failed[1:]):
         text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
-        hook.tell(text if text not in hook.reply.context else "")
+        hook.tell_model(text if text not in hook.reply.context else "")
         return
     hook.conversation.failed[name] = []
     required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
@@ -82,7 +82,7 @@ def _note_failure(
     place = requirements.failed_run(pattern, call)
     if place is None or (root := call.root_at(place)) is None:
         return
-    proofs = requirements.successful_runs_store(workspace, root)
+    proofs = requirements.open_run_records(workspace, root)
     proofs.set(requirements.step_key("command", [pattern], counted), None)
     proofs.save()
     earlier, selection = (
@@ -116,7 +116,9 @@ def note_background_ends(hook: HookContext) -> None:
         if run := hook.conversation.background_runs[task]:
             hook.conversation.background_runs[task] = {}
             hook.agent.call_began = run["began"]
-            for book, call in hook.scopes.calls(ToolCall(run["command"], cwd=run["cwd"], tools=run["tools"])):
+            for book, call in hook.scopes.resolve_in_each_workspace(
+                ToolCall(run["command"], cwd=run["cwd"], tools=run["tools"])
+            ):
                 note_result(
                     hook,
                     book.workspace,

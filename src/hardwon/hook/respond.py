@@ -30,13 +30,13 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     hook.conversation.by_global_entry = bool(flag)
     try:
         if hook.conversation.announced and event.kind in ("after", "prompt", "stop"):
-            hook.attempt(_clear_agent_commands)
+            hook.run_logging_errors(_clear_agent_commands)
         if event.kind == "start" and not workspace.captures:
-            hook.attempt(mention_inactive_rules)
+            hook.run_logging_errors(mention_inactive_rules)
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if event.kind == "compacted" else event.kind
-        hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
-        hook.attempt(_announce_faults)
+        hook.run_logging_errors(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
+        hook.run_logging_errors(_announce_faults)
         return hook.finish()
     finally:
         hook.scopes.close()
@@ -51,11 +51,11 @@ def _clear_agent_commands(hook: HookContext) -> None:
 
 
 def _announce_faults(hook: HookContext) -> None:
-    for book in map(hook.scopes.book_at, hook.scopes.roots()):
+    for book in map(hook.scopes.rulebook_at, hook.scopes.roots()):
         if hook.conversation.faults_as_of[book.workspace.root] != (book.stamp if book.broken or book.warnings else ""):
             from hardwon.hook import lapses
 
-            lapses.announce_broken(hook, book)
+            lapses.report_invalid_rules(hook, book)
 
 
 def _folders_of_event(event: HookEvent) -> list[str]:
@@ -116,4 +116,6 @@ def mention_inactive_rules(hook: HookContext) -> None:
     if not told.get(hook.event.client, False) and any(name.endswith(".md") and name != "readme.md" for name in names):
         told.set(hook.event.client, True)
         told.save()
-        hook.notify([f"this project has rules in {found.rules}, which do not apply until you run `hardwon init`"])
+        hook.notify_person(
+            [f"this project has rules in {found.rules}, which do not apply until you run `hardwon init`"]
+        )

@@ -56,7 +56,7 @@ class Snapshots:
         if text is None and not os.path.lexists(path):
             return {"hash": "", "counts": {}}
         text, tests = text_of(path) if text is None else text, dict[str, tuple[str, object]]()
-        books = self.scopes.books_of(self.top, path)
+        books = self.scopes.rulebooks_for_file(self.top, path)
         for book in books:
             file = ChangedFile([book.workspace.relative(path)])
             rules = [rule for kind in kinds for rule in book.prefiltered(kind, f"{file.names[0]}/".casefold())]
@@ -95,7 +95,7 @@ class Snapshots:
         for run in reflog.local_commit_runs(moves) if windows else ():
             for name, (old, new) in tree.committed_since(*run).items():
                 committed[_absolute_path(tree, name)] = (committed.get(_absolute_path(tree, name), (old,))[0], new)
-        incoming = {_absolute_path(tree, name) for name in tree.incoming()} if windows else set()
+        incoming = {_absolute_path(tree, name) for name in tree.incoming_paths()} if windows else set()
         known = [path for path in turn.seen.names() if turn.seen[path]["root"] == tree.root]
         for path in dict.fromkeys([*heads, *known, *committed]):
             earlier, signature = turn.seen[path], _stat_signature(path)
@@ -113,7 +113,7 @@ class Snapshots:
             window = None if is_replaced or path in incoming else self._call_running_at_change(path, windows)
             turn.seen[path] = now if path in heads else {}
             if window:
-                self._record_agents_change(path, before, window)
+                self._record_change_by_agent(path, before, window)
                 if by_git and path in committed:  # then a pull or a rebase may have added to it
                     self._note_outside_change(path, {"root": tree.root, "blob": committed[path][1]}, by_git)
             elif turn.baselines[path]:
@@ -132,7 +132,7 @@ class Snapshots:
         holding = [one for one in begun if one.get("has_just_ended") or at <= (one["end"] or at)]
         return max(holding, key=lambda one: one["is_direct"], default=None)
 
-    def _record_agents_change(self, path: str, before: Json, window: Json) -> None:
+    def _record_change_by_agent(self, path: str, before: Json, window: Json) -> None:
         earlier, now, self.turn.is_unchecked = self.turn.baselines[path], window["start"], True
         is_named = checksum(os.path.basename(path))[:8] in window["names"]
         if is_new := not earlier and before.get("hash") == "" and "signature" not in before:
@@ -181,7 +181,7 @@ class Snapshots:
             if time.monotonic() - start > (_FOR_OWN if turn.baselines[path] else _FOR_OTHERS):
                 break
             state = turn.seen[path]
-            if state["hash"] and state.get("rules") != _rules_checksum(self.scopes.books_of(self.top, path)):
+            if state["hash"] and state.get("rules") != _rules_checksum(self.scopes.rulebooks_for_file(self.top, path)):
                 turn.seen[path] = state | self.state_of(path)
 
     def _pack_counts(self, counted: Counted) -> Json:

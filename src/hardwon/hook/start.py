@@ -34,10 +34,10 @@ def handle(hook: HookContext) -> None:
     is_first = not event.subagent and not hook.conversation.greeted
     if is_first:
         hook.conversation.greeted = True
-        lapses.announce_broken(hook, hook.book)
-    hook.attempt(lambda _: _show_notes_and_news(hook, is_first))
+        lapses.report_invalid_rules(hook, hook.book)
+    hook.run_logging_errors(lambda _: _show_notes_and_news(hook, is_first))
     if hook.workspace.captures:
-        prompt.nudge_at_start(hook)
+        prompt.explain_proposing(hook)
     hook.show(recall.always_loaded, "start")  # last, as titles take whatever room is left
     if is_first and hook.workspace.captures and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
@@ -47,7 +47,7 @@ def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
     def consult(store: Store) -> None:
         if hook.agent.notes_shown != hook.agent.context:
             hook.agent.notes_shown = hook.agent.context
-            hook.tell(_notes_text(store, min(NOTES_BYTES, hook.room)))
+            hook.tell_model(_notes_text(store, min(NOTES_BYTES, hook.bytes_left)))
         if with_news:
             _report_news_to_person(hook, store)
 
@@ -55,7 +55,7 @@ def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
         opening.try_open(hook.workspace, consult)
     except Exception as error:
         if with_news and (explained := database.as_expected_error(error)):
-            hook.notify([f"rules are enforced, but {explained.message}"])
+            hook.notify_person([f"rules are enforced, but {explained.message}"])
         raise
 
 
@@ -88,7 +88,7 @@ def _report_stale_rules(hook: HookContext, store: Store) -> None:
     if marks.get(store, mark := f"stale as of {workspace.root}") != stamp:
         from hardwon.inbox import following
 
-        hook.notify([one_line(one.text, 300) for one in following.propose_changes(store)[:NEWS_LINES]])
+        hook.notify_person([one_line(one.text, 300) for one in following.propose_changes(store)[:NEWS_LINES]])
         marks.put(store, mark, stamp)
 
 
@@ -97,12 +97,12 @@ def _report_news_to_person(hook: HookContext, store: Store) -> None:
         _report_repeats(hook, store)
         _report_stale_rules(hook, store)
     if waiting := proposals.count_pending(store):
-        hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
+        hook.notify_person([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:
         if changed := rule_versions.take_unreported_changes(store):
             parts = [f"{len(slugs):,} {kind} ({one_line(', '.join(slugs), 70)})" for kind, slugs in changed.items()]
-            hook.notify([f"rules changed: {', '.join(parts)}. See `hardwon history`"])
-        hook.notify([one_line(message, 200) for message in history.take_unshown_notices(store)[-NEWS_LINES:]])
+            hook.notify_person([f"rules changed: {', '.join(parts)}. See `hardwon history`"])
+        hook.notify_person([one_line(message, 200) for message in history.take_unshown_notices(store)[-NEWS_LINES:]])
 
 
 def _report_repeats(hook: HookContext, store: Store) -> None:
@@ -138,4 +138,6 @@ def _tell_new_repeats(hook: HookContext, store: Store) -> None:
             lines.append(f"{said} A rule for it waits: run `hardwon review`")
         elif item.status == "pending":
             lines.append(f'{said} For a rule, ask your agent to "use the hardwon skill"')
-    hook.notify(lines + ([f"and {len(found) - _TOLD:,} more: run `hardwon learn`"] if len(found) > _TOLD else []))
+    hook.notify_person(
+        lines + ([f"and {len(found) - _TOLD:,} more: run `hardwon learn`"] if len(found) > _TOLD else [])
+    )

@@ -15,7 +15,7 @@ def handle(hook: HookContext) -> None:
     hook.agent.last = "acted"
     if hook.event.subagent:
         if hook.agent.has_edited:  # one that only looked around is not held for the others' changes
-            hook.attempt(_check_turn)
+            hook.run_logging_errors(_check_turn)
         return
     if hook.event.scheduled or hook.conversation.scheduled:
         from hardwon.clients.typed import slash_request, text_typed_by_person
@@ -23,13 +23,13 @@ def handle(hook: HookContext) -> None:
         hook.conversation.scheduled = [
             checksum(text_typed_by_person(one) or slash_request(one)) for one in hook.event.scheduled
         ]
-    hook.attempt(lambda _: hook.mark_calls_ended())
-    hook.attempt(_check_turn)
+    hook.run_logging_errors(lambda _: hook.mark_calls_ended())
+    hook.run_logging_errors(_check_turn)
     hook.flush()
     if hook.conversation.awaits_repeats:
         from hardwon.hook import start
 
-        hook.attempt(start.tell_repeats_after_turn)
+        hook.run_logging_errors(start.tell_repeats_after_turn)
     # Loading the database costs more than all the rest. A few entries can wait for the next command or start.
     if spool.has_many_entries(hook.workspace):
         from hardwon.upkeep import opening

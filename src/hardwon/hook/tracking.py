@@ -72,7 +72,7 @@ def after_call(hook: HookContext, call: str, result: Result, was_held: bool) -> 
     A write that the person approved is not reported again at the end of the turn.
     """
     hook.agent.running = ""
-    for top in filter(None, map(hook.workspace.at, hook.conversation.changed_roots)):
+    for top in filter(None, map(hook.workspace.workspace_at, hook.conversation.changed_roots)):
         turn = Turn.load(top, hook.event.conversation)
         turn.record_allowed_write(turn.awaiting[call] if was_held else {})
         if result.status in ("rejected", "denied"):
@@ -130,7 +130,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
                 turn.passed[key.removesuffix(old) + path] = True
         if turn.edited[path]:
             continue
-        chain = hook.scopes.chain(top.other(os.path.dirname(path)) or top)
+        chain = hook.scopes.rulebooks_upwards(top.other_workspace_at(os.path.dirname(path)) or top)
         if turn.baselines[path]:
             turn.edited[path] = {"has_baseline": True}
         elif any(book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold()) for book in chain):
@@ -163,8 +163,8 @@ def _call_info_for_snapshot(hook: HookContext, top: Workspace, call: ResolvedCal
     text = " ".join(word for one in direct for word in (*one.words[1:], one.stdin or "")) if changing else call.line
     words = "".join(one if one.isalnum() or one in "._-" else " " for one in text[:50_000]).split()
     window["names"] = [checksum(word)[:8] for word in dict.fromkeys(words) if "." in word][:_MAX_NAMES]
-    window["in_background"] |= unseen.runs_in_background(call.line, call.reading)
-    for arguments in unseen.sources_of_changes(call.reading):
+    window["in_background"] |= unseen.runs_in_background(call.line, call.parsed_line)
+    for arguments in unseen.sources_of_changes(call.parsed_line):
         from hardwon.base import git
 
         window["brings"] += [name.strip("\n") for name in git.list_names(top.root, *arguments) or ()]

@@ -30,7 +30,7 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
     from hardwon.guard.effects import commits
 
     for place in commits.commit_indexes(call):
-        workspace = hook.workspace.at(call.folder(place) or call.cwd)
+        workspace = hook.workspace.workspace_at(call.folder(place) or call.cwd)
         if workspace is None:
             continue
         top, found = workspace.outermost, Verdict([])
@@ -39,7 +39,7 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
             turn = tracking.current_turn(hook, top)
             found = _judge_unseen_changes(hook, tracking.take_snapshot(hook, top, turn, call.worktree(top.root)))
         # This commit may take in what the script of another conversation, still at work, has written.
-        for other in (one for one in turn.others(hook.file_time - _STILL_AT_WORK) if one.is_unchecked):
+        for other in (one for one in turn.other_active_turns(hook.file_time - _STILL_AT_WORK) if one.is_unchecked):
             (snapshots := Snapshots(hook.scopes, top, other)).take(call.worktree(top.root))
             found.matches += _judge_unseen_changes(hook, snapshots).matches
         due = [
@@ -59,24 +59,26 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
 
 def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
     """Judges the turn's changes that the guard did not see, and applies the rules about the end of a turn."""
-    if (top := hook.workspace.at(root)) is None:
+    if (top := hook.workspace.workspace_at(root)) is None:
         return Verdict([])
     turn = tracking.current_turn(hook, top)
-    looks_at_finish = any(book.has("finish") for book in hook.scopes.chain(top)) or top.has_nested_workspaces()
+    looks_at_finish = (
+        any(book.has("finish") for book in hook.scopes.rulebooks_upwards(top)) or top.has_nested_workspaces()
+    )
     if not (turn.baselines.names() or turn.windows.names() or looks_at_finish):
         return Verdict([])
     try:
         snapshots = tracking.take_snapshot(hook, top, turn)
     except OSError as error:  # the other worktrees, and the reply, are still checked
         faults.log(hook.workspace, "hook stop", error)
-        hook.notify([f"what this turn changed was not checked: {error}"])
+        hook.notify_person([f"what this turn changed was not checked: {error}"])
         return Verdict([])
     verdict = _judge_unseen_changes(hook, snapshots)
     files = _changed_by_any_means(snapshots) if looks_at_finish else []
-    for book, own in hook.scopes.by_workspace(top, files):
+    for book, own in hook.scopes.group_by_workspace(top, files):
         call = hook.scopes.resolve(book, ToolCall())
         call.finished, call.worktrees[top.root] = own, snapshots.trees[0]
-        verdict = verdict.joined(judge_by_rules(book, call, hook.agents))
+        verdict = verdict.merged_with(judge_by_rules(book, call, hook.agents))
     if any(turn.baselines[path].get("is_stashed") for path in turn.baselines.names()):
         hook.conversation.stashed_roots = [*hook.conversation.stashed_roots, root]
     turn.is_unchecked = root in hook.conversation.stashed_roots
@@ -86,17 +88,17 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
 
 def _judge_unseen_changes(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
-    for book, files in hook.scopes.by_workspace(snapshots.top, _changes_guard_missed(snapshots)):
+    for book, files in hook.scopes.group_by_workspace(snapshots.top, _changes_guard_missed(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
-        verdict = verdict.joined(judge_by_rules(book, call, hook.agents))
+        verdict = verdict.merged_with(judge_by_rules(book, call, hook.agents))
     passed = turn.passed.names()
     found = [
         one
         for one in verdict.matches
         if not any(f"{_key_for_rule_and_path(one)}/".startswith(f"{key}/") for key in passed)
     ]
-    others = turn.others(turn.began) if found else []
+    others = turn.other_active_turns(turn.began) if found else []
     found = [one for one in found if not any(other.is_unchanged_since_judged(_absolute_path(one)) for other in others)]
     for match in found:
         match.kind, match.changed_at = "tree", turn.baselines[_absolute_path(match)].get("at", 0)

@@ -20,10 +20,10 @@ def draft_from_corrections(store: Store, latest: int | None = None) -> None:
     """
     while events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
         from hardwon.inbox.queue import QUICK_CALLS, Inbox
-        from hardwon.inbox.sources.corrections import Corrections
+        from hardwon.inbox.sources.corrections import CorrectionSource
 
         inbox = Inbox(store)
-        inbox.take(Corrections(store, inbox.known), latest or QUICK_CALLS)
+        inbox.read_source(CorrectionSource(store, inbox.known), latest or QUICK_CALLS)
 
 
 def find_repeats(store: Store) -> None:
@@ -36,16 +36,16 @@ def find_repeats(store: Store) -> None:
         if found := transcripts_of(store, unread):
             from hardwon.inbox.capture import transcripts
 
-            transcripts.catch_up(store, found, {}, [])
+            transcripts.import_new(store, found, {}, [])
             draft_from_corrections(store)
         messages.mark_not_in_transcript(store, [conversation for _, conversation, _ in unread])
     if (stamp := proposals.repeats_cache_key(store)) != marks.get(store, _MARK):
         from hardwon.inbox.queue import Inbox
-        from hardwon.inbox.sources.failures import Failures
-        from hardwon.inbox.sources.requests import Requests
+        from hardwon.inbox.sources.failures import FailureSource
+        from hardwon.inbox.sources.requests import RequestSource
 
-        for source in (Requests(store), Failures(store)):
-            Inbox(store).take(source, LATEST_CALLS)
+        for source in (RequestSource(store), FailureSource(store)):
+            Inbox(store).read_source(source, LATEST_CALLS)
         marks.put(store, _MARK, [stamp[0], proposals.repeats_cache_key(store)[1]])
 
 
@@ -58,9 +58,9 @@ def group_reviews(store: Store) -> None:
     stamp = [count, checksum(sorted(decisions.read(store.workspace))), proposals.repeats_cache_key(store)[1]]
     if stamp != marks.get(store, "reviews as of"):
         from hardwon.inbox.queue import Inbox
-        from hardwon.inbox.sources.reviews import Reviews
+        from hardwon.inbox.sources.reviews import ReviewSource
 
-        Inbox(store).take(Reviews(store))
+        Inbox(store).read_source(ReviewSource(store))
         marks.put(store, "reviews as of", stamp)
 
 

@@ -14,7 +14,7 @@ from hardwon.base import clock, dates, files, git
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import one_line, plural, storable
 from hardwon.guard.secrets import redact
-from hardwon.guard.secrets.cues import holds_secrets
+from hardwon.guard.secrets.cues import is_secrets_file
 from hardwon.store import marks
 from hardwon.store.comments import Comment, put
 from hardwon.store.database import Store
@@ -40,7 +40,7 @@ _NO_LOGIN = 4  # the exit code of `gh`
 def is_comments_file(path: Path) -> bool:
     """Returns whether a file holds review comments, or is an empty list."""
     with path.open("rb") as file:
-        start = files.text_from(file)[:100_000].lstrip()
+        start = files.decode_stream(file)[:100_000].lstrip()
     return start.startswith("[") and (
         any(f'"{key}"' in start for key in ("diff_hunk", "author_association")) or not start.strip("[] \n")
     )
@@ -83,7 +83,7 @@ def _parse_comment(given: dict[str, Any], is_bot: bool) -> Comment | None:
         at = clock.stamp(dates.parse(str(given["created_at"])))
     except (KeyError, TypeError, ValueError):
         return None
-    suggested, is_secret = _SUGGESTION.search(body), holds_secrets(path)
+    suggested, is_secret = _SUGGESTION.search(body), is_secrets_file(path)
     text = clip_text(_clean_body(_SUGGESTION.sub("", body), is_bot))
     if not (url and (text or suggested)) or max(abs(number), abs(reply_to)) >= 2**63:
         return None

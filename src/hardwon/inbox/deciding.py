@@ -28,7 +28,7 @@ class BulkResult:
     left_out: list[int] = field(default_factory=list)
 
     @classmethod
-    def by(cls, decide: Callable[[int], Any], numbers: Iterable[int]) -> "BulkResult":
+    def from_each(cls, decide: Callable[[int], Any], numbers: Iterable[int]) -> "BulkResult":
         found = cls()
         for number in numbers:
             try:
@@ -53,7 +53,9 @@ def refusals_json(*decisions: BulkResult) -> dict[str, Any]:
 
 def ids_to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tuple[list[int], list[int]]:
     """Returns the proposal ids to accept from a selection, and the disputed ones that its ranges skip."""
-    spanned = [one for one in reviewing.waiting_proposals(store) if wanted.spans(one.id)] if wanted.ranges else []
+    spanned = (
+        [one for one in reviewing.waiting_proposals(store) if wanted.selects_by_range(one.id)] if wanted.ranges else []
+    )
     disputed = sorted(one.proposal.id for one in reviewing.reviews(store, spanned, latest) if one.is_disputed)
     return wanted.of(one.id for one in spanned if one.id not in disputed), disputed
 
@@ -63,9 +65,13 @@ def accept(
 ) -> BulkResult:
     """Accepts the selected proposals. The result for each is the new rule and the path of its file."""
 
-    def one(number: int) -> Any:
+    def accept_one(number: int) -> Any:
         rule = reviewing.draft_of(store, reviewing.pending_proposal(store, number)).rule
-        edited = rule.with_fields(enforce=level) if level and not (wanted.spans(number) and rule.is_advice) else None
+        edited = (
+            rule.with_fields(enforce=level)
+            if level and not (wanted.selects_by_range(number) and rule.is_advice)
+            else None
+        )
         try:
             return reviewing.accept(store, number, edited, replace, dry_run)
         except BadInput as error:
@@ -74,13 +80,13 @@ def accept(
     numbers, disputed = ids_to_accept(store, wanted)
     if by_agent and wanted.ranges and (shown := marks.get(store, SHOWN)) is not None:
         numbers = [number for number in numbers if number in (*shown, *wanted.named)]
-    decided = BulkResult.by(one, numbers)
+    decided = BulkResult.from_each(accept_one, numbers)
     decided.left_out = disputed
     return decided
 
 
 def reject(store: Store, wanted: IdList, dry_run: bool = False) -> BulkResult:
-    return BulkResult.by(
+    return BulkResult.from_each(
         lambda number: reviewing.reject(store, number, dry_run), wanted.of(_proposal_ids(store, "pending"))
     )
 
@@ -91,7 +97,7 @@ def undo(store: Store, wanted: IdList, dry_run: bool = False) -> BulkResult:
         raise BadInput("bad_arguments", "name the proposals to put back, as in --undo 1-9")
     decided = {one.id: one.decided_at for one in proposals.list_all(store) if not one.is_open} if wanted else {}
     numbers = sorted(wanted.of(decided), key=lambda number: (decided.get(number, ""), number), reverse=True)
-    return BulkResult.by(lambda number: reviewing.undo(store, number, dry_run), numbers)
+    return BulkResult.from_each(lambda number: reviewing.undo(store, number, dry_run), numbers)
 
 
 def decide_items(store: Store, action: str, wanted: IdList) -> BulkResult:
@@ -106,7 +112,7 @@ def decide_items(store: Store, action: str, wanted: IdList) -> BulkResult:
         "undo": lambda number: _reopen_item(store, number),
     }
     listed = (items.decided_items(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
-    return BulkResult.by(actions[action], wanted.of(item.id for item in listed))
+    return BulkResult.from_each(actions[action], wanted.of(item.id for item in listed))
 
 
 def _dismiss(store: Store, item: Item) -> None:
@@ -116,7 +122,9 @@ def _dismiss(store: Store, item: Item) -> None:
 
 def _decisions_to_commit(store: Store, item: Item) -> dict[str, str]:
     return (
-        decisions.decisions_for_evidence(store.workspace, item.quotes) if item.kind in ("instruction", "review") else {}
+        decisions.decisions_for_evidence(store.workspace, item.as_evidence)
+        if item.kind in ("instruction", "review")
+        else {}
     )
 
 

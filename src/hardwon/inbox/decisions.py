@@ -30,7 +30,7 @@ def read(workspace: Workspace) -> set[str]:
 
 def decision_id(text: str) -> str:
     """Returns the id under which a decision is stored: a hash of the line, the comment's URL or the draft's key."""
-    return checksum(instruction_files.plain_line(text))
+    return checksum(instruction_files.normalise_for_comparison(text))
 
 
 def decisions_for_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:

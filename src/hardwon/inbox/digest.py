@@ -40,7 +40,8 @@ def uncited_messages(store: Store) -> list[Said]:
     found: list[Said] = [
         one
         for one in reversed(grouping.without_templates(history.read(store)))
-        if one.id not in ids and not (one.conversation in talks and (one.conversation, one.quote["text"]) in texts)
+        if one.id not in ids
+        and not (one.conversation in talks and (one.conversation, one.as_evidence["text"]) in texts)
     ]
     urls, decided = {piece.get("url") for piece in cited}, decisions.read(store.workspace)
     reviewed = [
@@ -113,7 +114,7 @@ def _digest_entry(message: Said) -> Entry:
 
 def describe_item(store: Store, item: Item) -> dict[str, Any]:
     """Describes a pending item, with its context and related calls, for the model that will draft a rule from it."""
-    recorded = [_describe_call(one) for one in items.calls_of(store, item)]
+    recorded = [_describe_call(one) for one in items.cited_calls(store, item)]
     lines = item.context.splitlines()
     if item.heading:
         lines.append(f"under: {item.heading}")

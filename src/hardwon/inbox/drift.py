@@ -9,7 +9,7 @@ from hardwon.base.rule import Entry, Rule
 from hardwon.base.strings import checksum, one_line
 from hardwon.guard import requirements
 from hardwon.guard.matchers import requires
-from hardwon.inbox.documents.instruction_files import Line, Lines, plain_line
+from hardwon.inbox.documents.instruction_files import InstructionLines, Line, normalise_for_comparison
 
 
 @dataclass
@@ -43,20 +43,20 @@ class Drift:
     @property
     def key(self) -> str:
         """Returns a key for this finding that is the same in every clone of the repository."""
-        now = self.line and plain_line(self.line.quote)
+        now = self.line and normalise_for_comparison(self.line.quote)
         return f"stale {checksum(self.rule.slug, self.has_lost_quote, now, sorted(self.gone.items()), self.tasks)}"
 
 
-def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[Drift]:
+def find(root: str, rules: Sequence[Rule], lines: InstructionLines | None = None) -> list[Drift]:
     found = [Drift(rule) for rule in rules if rule.source != "starter"]
     if quoting := [one for one in found if one.rule.quote]:
-        lines = lines or Lines.on_disk(root, {one.rule.source for one in quoting})
-        taken = {plain_line(one.rule.quote) for one in quoting}
+        lines = lines or InstructionLines.on_disk(root, {one.rule.source for one in quoting})
+        taken = {normalise_for_comparison(one.rule.quote) for one in quoting}
         for one in (one for one in quoting if not lines.find(one.rule.quote)):
             one.has_lost_quote, one.line = True, lines.find_reworded(one.rule.quote, one.rule.source, taken)
     leftovers, named = RemovedNames(root), [named_paths(one.rule) for one in found]
     # A bare name, such as `dist/`, holds in any folder.
-    gone = leftovers.gone(
+    gone = leftovers.removed_paths(
         path
         for paths in named
         for path, is_anywhere in paths.items()
@@ -65,7 +65,7 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
     for one, paths in zip(found, named, strict=True):
         one.gone = {path: gone[path] for path in paths if path in gone}
         steps = (requires.steps([step]) for step in one.rule.values("requires"))
-        tasks = [requirements.impossible_step(leftovers, step) for step in steps]
+        tasks = [requirements.describe_impossible_steps(leftovers, step) for step in steps]
         one.tasks = [task for task in dict.fromkeys(tasks) if task.startswith("the ")]
     return [one for one in found if one.reasons]
 

@@ -34,7 +34,7 @@ def save(store: Store, slug: str, change: Change | str, version: str = "", reaso
     """Saves an edit of a rule. Refuses if it fails its proof, or if the file no longer has this `version`."""
     with file_transaction.transaction(store) as changing:
         planned = rule_changes.plan(store, slug, change, version)
-        soundness.require(_draft_of_edit(planned), store.config.wrappers)
+        soundness.require_sound(_draft_of_edit(planned), store.config.wrappers)
         return rule_changes.amend(changing, slug, change, reason, planned.file.version)
 
 

@@ -6,7 +6,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.inbox import decisions, drift
 from hardwon.inbox.documents import instruction_files
-from hardwon.inbox.documents.instruction_files import Line, Lines
+from hardwon.inbox.documents.instruction_files import InstructionLines, Line
 from hardwon.inbox.drift import Drift
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
@@ -23,7 +23,7 @@ def own_rules(store: Store) -> list[Rule]:
     return [rule for rule in store.rulebook.all() if paths[rule.slug].startswith(store.workspace.rules)]
 
 
-def stale_rules(store: Store, lines: Lines | None = None) -> list[Drift]:
+def stale_rules(store: Store, lines: InstructionLines | None = None) -> list[Drift]:
     """Returns the stale rules, except those that someone has decided to keep unchanged."""
     found = drift.find(store.workspace.root, own_rules(store), lines)
     decided = decisions.read(store.workspace) if found else set()
@@ -35,9 +35,9 @@ def propose_changes(store: Store) -> list[Drift]:
     found = stale_rules(store)
     if store.writable and (found or proposals.has_pending(store, ("stale", "retirement"))):
         from hardwon.inbox.queue import Inbox
-        from hardwon.inbox.sources.stale_rules import StaleRules
+        from hardwon.inbox.sources.stale_rules import StaleRuleSource
 
-        Inbox(store).take(StaleRules(store, found), latest=0)
+        Inbox(store).read_source(StaleRuleSource(store, found), latest=0)
     return found
 
 
@@ -50,15 +50,15 @@ def close_decided_items(store: Store) -> None:
     decided, quoting = decisions.read(store.workspace), _slugs_by_quote(store)
     accepted_here = {one.rule.slug for one in proposals.list_all(store, "accepted") if one.origin == "instructions"}
     changing = [one.rule.quote for one in proposals.list_all(store, "pending") if one.origin == "stale"]
-    taken = {*quoting, *map(instruction_files.plain_line, changing)}
+    taken = {*quoting, *map(instruction_files.normalise_for_comparison, changing)}
     with store.transaction():
         for item in waiting:
-            if instruction_files.plain_line(item.quote) in taken:
+            if instruction_files.normalise_for_comparison(item.quote) in taken:
                 items.mark_drafted(store, item)
             elif decisions.decision_id(item.quote) in decided:
                 items.dismiss(store, item)
         for one in drafts:
-            line = instruction_files.plain_line(one.rule.quote)
+            line = instruction_files.normalise_for_comparison(one.rule.quote)
             texts = [piece.get("url") or quote_of(piece["text"]) for piece in one.evidence]
             is_decided = bool(texts) and one.origin != "teach" and decided.issuperset(map(decisions.decision_id, texts))
             if decisions.decision_id(one.key) in decided or (is_decided and one.origin == "instructions"):
@@ -74,7 +74,7 @@ def add_quotes(store: Store) -> None:
     tracked = instruction_files.tracked_lines(root, (rule.source for rule in lacking if "." in rule.source))
     if not (lacking := [rule for rule in lacking if rule.source in tracked]):
         return
-    lines, cited = Lines.on_disk(root, tracked), proposals.list_all(store, "accepted")
+    lines, cited = InstructionLines.on_disk(root, tracked), proposals.list_all(store, "accepted")
     found = {}
     for rule in lacking:
         evidence = [piece for one in cited if one.rule.slug == rule.slug for piece in one.evidence]
@@ -88,14 +88,19 @@ def add_quotes(store: Store) -> None:
                     rule_changes.amend(changing, slug, Change({"quote": quote}), "its line was found")
 
 
-def _find_line_by_title(rule: Rule, lines: Lines) -> Line | None:
-    title = instruction_files.plain_line(rule.title.replace("`", "").removesuffix("…"))
-    having = [one for one in lines.all if f" {title}" in f" {instruction_files.plain_line(one.quote.replace('`', ''))}"]
+def _find_line_by_title(rule: Rule, lines: InstructionLines) -> Line | None:
+    title = instruction_files.normalise_for_comparison(rule.title.replace("`", "").removesuffix("…"))
+    having = [
+        one
+        for one in lines.all
+        if f" {title}" in f" {instruction_files.normalise_for_comparison(one.quote.replace('`', ''))}"
+    ]
     if len(having) != 1 or len(title.split()) < _LEAST_WORDS:
         return None
     # "Use npm" is not from "Never use npm".
     starts = (
-        instruction_files.plain_line(one.replace("`", "")).startswith(title) for one in having[0].passage.sentences
+        instruction_files.normalise_for_comparison(one.replace("`", "")).startswith(title)
+        for one in having[0].passage.sentences
     )
     return having[0] if any(starts) else None
 
@@ -106,4 +111,4 @@ def _slugs_by_quote(store: Store) -> dict[str, str]:
     for item in lookup.list_archived(store, "rule"):
         with suppress(BadInput):
             rules = [rulefile.read(item.path, item.name)[0], *rules]
-    return {instruction_files.plain_line(rule.quote): rule.slug for rule in rules if rule.quote}
+    return {instruction_files.normalise_for_comparison(rule.quote): rule.slug for rule in rules if rule.quote}

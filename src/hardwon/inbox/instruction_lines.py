@@ -15,7 +15,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import estimate_tokens
 from hardwon.inbox import following
-from hardwon.inbox.documents.instruction_files import Lines, plain_line
+from hardwon.inbox.documents.instruction_files import InstructionLines, normalise_for_comparison
 from hardwon.inbox.documents.passages import without_sync_block_and_front_matter
 from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.store import items, marks, outcomes, proposals
@@ -39,9 +39,11 @@ _KNOWN_TO_BE_GONE = re.compile(r"(?i)\b(?:no longer|removed|deleted|formerly|use
 _DRAWINGS = ("", "text", "txt", "plaintext", "tree", "bash", "sh", "shell", "console")
 
 
-def read_lines(store: Store) -> Lines:
+def read_lines(store: Store) -> InstructionLines:
     named = {item.file for item in items.of_kind(store, "instruction")}
-    return Lines.on_disk(store.workspace.root, named | {rule.source for rule in store.rulebook.all() if rule.quote})
+    return InstructionLines.on_disk(
+        store.workspace.root, named | {rule.source for rule in store.rulebook.all() if rule.quote}
+    )
 
 
 @dataclass
@@ -57,11 +59,11 @@ class StaleMention:
     renamed: str = ""
 
     @property
-    def words(self) -> str:
+    def description(self) -> str:
         return f"{self.what} is now `{self.renamed}`" if self.renamed else f"{self.what} is gone"
 
 
-def stale_mentions(root: str, lines: Lines) -> list[tuple[str, StaleMention]]:
+def stale_mentions(root: str, lines: InstructionLines) -> list[tuple[str, StaleMention]]:
     """Finds the paths and scripts that instruction files mention but that no longer exist, with each one's file."""
     leftovers = RemovedNames(root)
     return [
@@ -119,7 +121,9 @@ def note_contradiction(store: Store, opposed: list[Item]) -> None:
     """Stores a drafting agent's finding that some lines contradict each other."""
     if len(opposed) < 2 or any(item.kind != "instruction" for item in opposed):
         raise BadInput("bad_arguments", "a contradiction is between two or more items from instruction files")
-    pairs = [[plain_line(opposed[0].quote), plain_line(other.quote)] for other in opposed[1:]]
+    pairs = [
+        [normalise_for_comparison(opposed[0].quote), normalise_for_comparison(other.quote)] for other in opposed[1:]
+    ]
     with store.transaction():
         known = marks.get(store, _CONTRADICTIONS, [])
         marks.put(store, _CONTRADICTIONS, known + [pair for pair in pairs if pair not in known])
@@ -145,7 +149,7 @@ def _add_mentions(listed: list[Row], found: list[tuple[str, StaleMention]]) -> N
         if not by_place[file, one.line]:  # it is in a code block
             listed.append(row := _line_row(file, one.line, one.text))
             by_place[file, one.line].append(row)
-        by_place[file, one.line][0]["stale"].append(one.words)
+        by_place[file, one.line][0]["stale"].append(one.description)
 
 
 def _add_contradictions(drafted: list[tuple[Row, Rule]], reported: list[tuple[Row | None, Row | None]]) -> None:
@@ -175,7 +179,7 @@ def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedNames) ->
         ):
             paths.append((line, text, path, list(dict.fromkeys([posixpath.join(folder, path), path]))))
     # A path that git never had is mostly an example, unless its top folder is gone.
-    gone = leftovers.gone(name for *_, path, places in paths for name in (*places, path.partition("/")[0]))
+    gone = leftovers.removed_paths(name for *_, path, places in paths for name in (*places, path.partition("/")[0]))
     for line, text, path, places in paths:
         top = path.partition("/")[0]
         if known := [one for one in places if one in gone]:

@@ -10,15 +10,15 @@ from hardwon.base.errors import BadInput
 from hardwon.base.workspace import Workspace
 from hardwon.clients.claude import transcripts
 from hardwon.inbox import catching_up, following
-from hardwon.inbox.capture.transcripts import catch_up
+from hardwon.inbox.capture.transcripts import import_new
 from hardwon.inbox.comments import is_comments_file, read_file
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
 from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources import FileSource
-from hardwon.inbox.sources.instructions import Instructions
-from hardwon.inbox.sources.logs import Logs
-from hardwon.inbox.sources.notes import Notes
+from hardwon.inbox.sources.instructions import InstructionSource
+from hardwon.inbox.sources.logs import LogSource
+from hardwon.inbox.sources.notes import NoteSource
 from hardwon.store import comments, items, proposals
 from hardwon.store.database import Store
 
@@ -26,7 +26,7 @@ _PROSE = (".md", ".mdc", ".markdown", ".txt")
 _TRANSCRIPTS = (".jsonl", ".zst", ".json", ".db", ".sqlite")
 # A file's kind is one of these, or the name of the client whose transcript it is.
 _INSTRUCTIONS, _NOTE, _LOG, _COMMENTS = "instructions", "note", "log", "comments"
-_DOCUMENTS: dict[str, type[FileSource]] = {_INSTRUCTIONS: Instructions, _NOTE: Notes, _LOG: Logs}
+_DOCUMENTS: dict[str, type[FileSource]] = {_INSTRUCTIONS: InstructionSource, _NOTE: NoteSource, _LOG: LogSource}
 
 File = tuple[Path, str]  # with its kind
 
@@ -69,7 +69,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
             documents.setdefault(os.path.realpath(path), (path, kind))  # CLAUDE.md is often a link to AGENTS.md
     learned, waiting = LearnResult(), proposals.count_pending(store)
     learned.comments = sum(comments.put(store, read_file(path)) for path in exports)
-    learned.transcripts = catch_up(store, transcripts, learned.counts, learned.skipped, progress)
+    learned.transcripts = import_new(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
     catching_up.draft_from_corrections(store, LATEST_CALLS)
     catching_up.find_repeats(store)
@@ -100,7 +100,7 @@ def refresh_documents(store: Store) -> list[dict[str, object]]:
     return learned.skipped
 
 
-def own_transcripts(workspace: Workspace) -> list[File]:
+def project_transcripts(workspace: Workspace) -> list[File]:
     """Lists this project's transcripts, each with its client's name."""
     roots = [Path(root) for root in workspace.worktrees()]
     readers = [(name, clients.transcripts(name)) for name in clients.NAMES]
@@ -109,7 +109,7 @@ def own_transcripts(workspace: Workspace) -> list[File]:
 
 def _project_sources(workspace: Workspace) -> list[File]:
     daily = [(path, _LOG) for path in daily_logs.list_all(Path(workspace.root))]
-    return [*own_transcripts(workspace), *_project_documents(workspace), *daily]
+    return [*project_transcripts(workspace), *_project_documents(workspace), *daily]
 
 
 def _project_documents(workspace: Workspace) -> list[File]:
@@ -125,7 +125,7 @@ def _read_documents(store: Store, found: list[File], learned: LearnResult, is_al
     """Reads documents into the inbox. An unreadable one is skipped, unless the person named only it."""
     sources = {kind: source(store, [path for path, one in found if one == kind]) for kind, source in _DOCUMENTS.items()}
     for source in sources.values():
-        Inbox(store).take(source, LATEST_CALLS)
+        Inbox(store).read_source(source, LATEST_CALLS)
         for path, error in source.skipped:
             if is_alone:
                 raise error

@@ -183,7 +183,7 @@ def parse_with_citations(
     ]
     if len(because) > MAX_CITED:
         problems = [f"{name}:{line}: because: cite at most {MAX_CITED}"]
-    quotes = [*(one.quote for one in messages), *(one.quote for one in reviewed)]
+    quotes = [*(one.as_evidence for one in messages), *(one.as_evidence for one in reviewed)]
     draft = replace(draft, evidence=quotes, because=because, problems=[*draft.problems, *problems])
     return replace(draft, rule=evidence.with_comment_examples(draft.rule, draft.all_evidence))
 

@@ -53,7 +53,7 @@ class Inbox:
         self.store = store
         self.known = KnownRules(store)
 
-    def take(self, source: Source, latest: int | None = QUICK_CALLS) -> list[SubmitResult]:
+    def read_source(self, source: Source, latest: int | None = QUICK_CALLS) -> list[SubmitResult]:
         """Reads a source, stores its items and submits its drafts. `latest` limits the proof, as in `prove`."""
         found = list(source.read())
 
@@ -106,7 +106,7 @@ class Inbox:
 
     def _is_in_force(self, draft: Draft) -> bool:
         is_new = draft.was_drafted_unasked and not draft.amends and draft.origin not in _RENEWABLE
-        return is_new and self.known.in_force(draft.rule) is not None
+        return is_new and self.known.duplicate_in_force(draft.rule) is not None
 
     def _queue_proven_draft(self, proof: Proof) -> tuple[str, Proposal | None]:
         draft, new = proof.draft, _new_proposal(proof.draft)
@@ -116,7 +116,7 @@ class Inbox:
             if not draft.was_drafted_unasked
             else []
             if draft.origin in _KEYED
-            else self.known.earlier(draft)
+            else self.known.earlier_proposals(draft)
         )
         stored = [proposals.by_key(self.store, new.key), *(proposals.get(self.store, one.id) for one in alike)]
         earlier = list({one.id: one for one in stored if one}.values())
@@ -128,7 +128,7 @@ class Inbox:
                 waiting.target or new.target,
             )
             queueing.put(self.store, waiting)
-            self.known.note(waiting)
+            self.known.add_proposal(waiting)
             return "queued", waiting
         for one in earlier if draft.was_drafted_unasked else ():
             if one.status == "rejected":
@@ -139,7 +139,7 @@ class Inbox:
         new.evidence = merge_evidence([piece for one in earlier for piece in one.evidence], new.evidence)
         new.target = new.target or next((one.target for one in earlier if one.target.startswith("lesson:")), "")
         queueing.replace(self.store, earlier, new)
-        self.known.note(new, earlier)
+        self.known.add_proposal(new, earlier)
         return "queued", new
 
     def _close_answered_items(self, submitted: SubmitResult) -> None:

@@ -68,7 +68,7 @@ class Review:
         return "advice" if self.rule.is_advice else self.rule.enforce
 
     @property
-    def stops(self) -> str:
+    def effect_in_words(self) -> str:
         """Describes in words what the proposed rule stops, or what the proposed amendment changes."""
         if self.proposal.origin in ("stale", "retirement"):
             return "; ".join(piece["text"] for piece in self.proposal.evidence)
@@ -129,7 +129,7 @@ def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: i
 
 
 def draft_of(store: Store, proposal: Proposal, edited: Rule | None = None) -> Draft:
-    return Draft.of(proposal, store.rulebook.get(proposal.amends) if proposal.amends else None, edited)
+    return Draft.from_proposal(proposal, store.rulebook.get(proposal.amends) if proposal.amends else None, edited)
 
 
 def pending_proposal(store: Store, name: str | int) -> Proposal:

@@ -109,7 +109,7 @@ def gather_facts(store: Store) -> AuditFacts:
     workspace, book = store.workspace, store.rulebook
     today, since = clock.today(), clock.stamp(clock.now() - LATELY * clock.DAY)
     lately: Counter[str] = Counter()
-    for _, kind, count, _ in outcomes.by_type(store, since[:10], today):
+    for _, kind, count, _ in outcomes.counts_by_type(store, since[:10], today):
         lately[kind] += count
     categories_since = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
     proposals = outcomes.proposals_by_status(store)
@@ -119,7 +119,7 @@ def gather_facts(store: Store) -> AuditFacts:
         age=(clock.now() - clock.to_seconds(marks.get(store, "began", today))) / clock.DAY,
         ever=Counter({kind: count for kind, count, _ in outcomes.totals(store)}),
         lately=lately,
-        categories=outcomes.by_category(store, categories_since, today, RECORDED),
+        categories=outcomes.counts_by_category(store, categories_since, today, RECORDED),
         rules=book.all(),
         confident_rules=_count_confident_rules(store),
         lessons=Counter(outcomes.lessons_by_status(store)),

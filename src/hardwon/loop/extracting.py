@@ -10,7 +10,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.event import RECORDED
 from hardwon.inbox.documents import daily_logs as logs
 from hardwon.inbox.documents.daily_logs import Passage
-from hardwon.inbox.drafting.similarity import say_the_opposite
+from hardwon.inbox.drafting.similarity import titles_conflict
 from hardwon.rules.event_matching import terms_in
 from hardwon.store import event_archive, events, lessons
 from hardwon.store.database import Store
@@ -54,7 +54,7 @@ def _texts_already_recorded(store: Store, day: date, texts: set[str]) -> set[str
     for title, detail in _recorded_texts(store, day) if wanted else ():
         known = terms_in(f"{title} {detail}")
         for text in {text for term in holders.keys() & known for text in holders[term]} - captured:
-            if len(wanted[text] & known) >= CAPTURED * len(wanted[text]) and not say_the_opposite(text, title):
+            if len(wanted[text] & known) >= CAPTURED * len(wanted[text]) and not titles_conflict(text, title):
                 captured.add(text)
     return captured
 

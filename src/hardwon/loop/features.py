@@ -94,9 +94,9 @@ def close_merged(store: Store) -> list[str]:
     return closed
 
 
-def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
+def distill_missed(store: Store, slug: str = "") -> list[dict[str, Any]]:
     """Distils the named feature, or every passed feature that has not been distilled. Returns results like `close`."""
-    chosen = [_require_passed(store, slug)] if slug else missed_features(store)
+    chosen = [_require_passed(store, slug)] if slug else undistilled_features(store)
     results = []
     for feature in chosen:
         with distillation_lock(store, feature.slug) as had:
@@ -110,7 +110,7 @@ def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
     return results
 
 
-def missed_features(store: Store) -> list[Feature]:
+def undistilled_features(store: Store) -> list[Feature]:
     """Returns the passed features whose lessons have not been distilled yet, unless they are exempt."""
     return [
         one
@@ -140,7 +140,7 @@ def _exemption_reason(store: Store, feature: Feature) -> str:
 def _get_or_create(store: Store, slug: str) -> Feature:
     """Returns the feature of that name in any letter case. One that was never started is created."""
     slug = redact(slug.strip().removeprefix("feature:"))
-    if not names.is_safe(slug) or len(slug) > MAX_NAME:
+    if not names.is_safe_name(slug) or len(slug) > MAX_NAME:
         raise BadInput("invalid_slug", f"{slug[:MAX_NAME]!r} cannot name a feature; use words such as checkout-flow")
     alike = (one for one in features.list_all(store) if one.slug.lower() == slug.lower())
     return features.get(store, slug) or next(alike, Feature(slug))
@@ -200,9 +200,9 @@ def run_distillation(store: Store, feature: Feature, background: bool = False) -
                 store, target, FAILED, f"{problem}; {counts}", feature.slug, end_at=clock.stamp(), state="failed"
             )
             told = f"distillation of {feature.slug} failed: {problem}; {counts}; `hardwon distill` goes on from there"
-            history.give_notice(store, "warn", TOPIC, told)
+            history.add_notice(store, "warn", TOPIC, told)
         else:
-            history.give_notice(store, "info", TOPIC, f"distillation: {counts}")
+            history.add_notice(store, "info", TOPIC, f"distillation: {counts}")
     return result
 
 
@@ -216,7 +216,7 @@ def skip_distillation(store: Store, feature: Feature, reason: str, for_good: boo
         history.close(store, target, "interrupted")
         if for_good and (last_distillation(store, feature) or {}).get("reason") != reason:
             history.add(store, target, SKIPPED, reason, feature.slug, end_at=clock.stamp(), state="skipped")
-        history.give_notice(store, "info", TOPIC, f"distillation skipped for {feature.slug}: {reason}")
+        history.add_notice(store, "info", TOPIC, f"distillation skipped for {feature.slug}: {reason}")
     return distillation_report("skipped", reason)
 
 

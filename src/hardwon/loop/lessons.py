@@ -82,7 +82,7 @@ def find(store: Store, name: str) -> Lesson:
 def find_duplicate(store: Store, title: str) -> Lesson | None:
     """Returns the lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
     alike = [
-        name for name, other in search.similar_lessons(store, title).items() if similarity.say_the_same(title, other)
+        name for name, other in search.similar_lessons(store, title).items() if similarity.titles_agree(title, other)
     ]
     found = [_lesson_merged_into(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)

@@ -46,7 +46,7 @@ def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None
     kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
     assert kept and other
     _refuse_opposites(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
-    also = "" if similarity.say_the_same(kept.title, other.title) else other.title
+    also = "" if similarity.titles_agree(kept.title, other.title) else other.title
     kept.evidence = joined_evidence(joined_evidence(kept.evidence, also), other.evidence)
     kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
     kept.category, kept.draft = kept.category or other.category, kept.draft or other.draft

@@ -30,18 +30,18 @@ def find(store: Store, days: int = 7) -> Json:
     daily = {(today - timedelta(days=ago)).isoformat(): 0 for ago in reversed(range(days))}
     first, last = min(daily), max(daily)
     types: Counter[str] = Counter()
-    for day, kind, count, _ in outcomes.by_type(store, first, last):
+    for day, kind, count, _ in outcomes.counts_by_type(store, first, last):
         if kind in RECORDED:
             daily[day] += count
             types[kind] += count
-    clusters = outcomes.by_tag(store, first, last, CLUSTER, MAX_CLUSTERS)
+    clusters = outcomes.counts_by_tag(store, first, last, CLUSTER, MAX_CLUSTERS)
     found = {
         "days": days,
         "from": first,
         "to": last,
         "events": types.total(),
         "by_type": dict(types.most_common()),
-        "by_category": outcomes.by_category(store, first, last, RECORDED),
+        "by_category": outcomes.counts_by_category(store, first, last, RECORDED),
         "by_day": daily,
         "clusters": [{"tag": tag, "count": count, "mistakes": mistakes} for tag, count, mistakes in clusters],
         "promotion_candidates": promotion_candidates(store),
@@ -68,7 +68,7 @@ def anomalies(daily: Mapping[str, int]) -> list[Json]:
 
 def promotion_candidates(store: Store) -> list[Json]:
     """Lists the lessons that are ready for promotion and were not rejected. `queued` marks those awaiting review."""
-    proposed = outcomes.lessons_proposed(store)
+    proposed = outcomes.lesson_proposal_statuses(store)
     ready = filter(
         None, (lessons.get(store, name) for name in lessons.ready_to_promote(store, store.config.promote_threshold))
     )

@@ -16,7 +16,7 @@ from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.queue import Inbox
-from hardwon.inbox.sources.lessons import ASKED, RIPE, Lessons, rule_for
+from hardwon.inbox.sources.lessons import ASKED, RIPE, LessonSource, rule_for
 from hardwon.rules import rulefile
 from hardwon.store import file_transaction, history, lessons, lookup, proposals, rule_changes
 from hardwon.store.database import Store
@@ -46,7 +46,7 @@ class Promotion:
         for start in range(0, len(names), batch):
             check()
             with file_transaction.transaction(self.store, dry_run) as changing:
-                promoter.catch_up()
+                promoter.reload_rules()
                 found = [lessons.get(self.store, name) for name in names[start : start + batch]]
                 active = [lesson for lesson in found if lesson and lesson.status == "active"]
                 outcomes = [promoter.promote(changing, lesson, self.feature, self.write) for lesson in active]
@@ -75,7 +75,7 @@ def promote(
     result = promotion.as_json() | {"threshold": threshold, "dry_run": dry_run}
     if result["promoted"] and not dry_run:
         made = plural(result["promoted_count"], "lesson")
-        history.give_notice(
+        history.add_notice(
             store, "info", "learning-loop", f"promotion: {made} promoted, {result['review_count']} for review"
         )
     return result
@@ -91,7 +91,7 @@ class Promoter:
         self._known: dict[str, Rule] = {}
         self._inbox = Inbox(store)
 
-    def catch_up(self) -> None:
+    def reload_rules(self) -> None:
         """Reloads the rules.
 
         Call at the start of each transaction: other processes may have created or archived rules.
@@ -103,14 +103,14 @@ class Promoter:
             self._index_rule(rule)
 
     def ask_for_review(self, lesson: Lesson) -> None:
-        self.catch_up()
+        self.reload_rules()
         rule = rule_for(lesson)
         covering = self._existing_rule_for_lesson(lesson, rule)
         if lesson.status == "archived":
             return
         if covering and lesson.status == "active":
             self._link_to_rule(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", "")
-        self._inbox.take(Lessons(lesson, ASKED, covering=covering), latest=0)
+        self._inbox.read_source(LessonSource(lesson, ASKED, covering=covering), latest=0)
 
     def promote(
         self, changing: FileTransaction, lesson: Lesson, feature: str, write: bool
@@ -132,7 +132,9 @@ class Promoter:
         count = f"applied {lesson.applied}" if lesson.applied > lesson.seen else f"seen {lesson.seen}"
         times = f"{count} time{'' if max(lesson.seen, lesson.applied) == 1 else 's'}"
         if doubt := self._review_reason(lesson, rule) or ("" if write else "it was found by background work"):
-            [queued] = self._inbox.take(Lessons(lesson, RIPE, f"{lesson.target} was {times}; {doubt}."), latest=0)
+            [queued] = self._inbox.read_source(
+                LessonSource(lesson, RIPE, f"{lesson.target} was {times}; {doubt}."), latest=0
+            )
             facts |= {"proposal": queued.proposal and queued.proposal.id, "reason": doubt}
             return "waiting" if "pending" in statuses else "review", facts
         tame = rule if rule.is_advice and "enforce" not in rule.fields else rule.with_fields(enforce="warn")
@@ -184,7 +186,7 @@ class Promoter:
     def _similar_proposals(self, lesson: Lesson, rule: Rule) -> list[Proposal]:
         """Returns the proposals for this lesson, and others for a new rule that says the same."""
         own = [proposals.by_key(self.store, f"{start} {lesson.target}") for start in (RIPE, ASKED)]
-        alike = [proposals.get(self.store, one.id) for one in self._inbox.known.like(rule)]
+        alike = [proposals.get(self.store, one.id) for one in self._inbox.known.similar_proposals(rule)]
         return list({one.id: one for one in own + alike if one and not one.amends}.values())
 
     def _link_to_rule(self, lesson: Lesson, rule: Rule, slug: str, reason: str, feature: str) -> None:

@@ -65,13 +65,13 @@ def apply_to_text(text: str, change: Change, slug: str, name: str) -> str:
     for attempt in _candidate_texts(rulefile.FileLayout(text), old, new):
         with suppress(BadInput):
             if rulefile.parse(attempt, slug, name)[0] == new:
-                return with_endings_of(text, attempt)
+                return with_same_line_endings(text, attempt)
     raise BadInput.in_file(
         "bad_rule", name, 1, "this change would not read back as it was meant; edit the file by hand"
     )
 
 
-def with_endings_of(original: str, text: str) -> str:
+def with_same_line_endings(original: str, text: str) -> str:
     """Converts `text` to the byte order mark and line endings of `original`. Added lines get the usual ending."""
     text = _with_unix_newlines(text.removeprefix(_BOM))
     if "\r" in original:

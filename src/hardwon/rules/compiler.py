@@ -86,7 +86,7 @@ def build(
             _insert_file(db, path, stat, slug, found or _read_rule_file(workspace, path, slug, problem, previous))
     settings = _read_settings(workspace, previous, db, are_settings_held)
     if weakened := _weakened_rules(previous, db) | _weakened_settings(previous, Config(settings["config"])):
-        approved.note_weakened(workspace, weakened)
+        approved.log_weakened_rules(workspace, weakened)
     head: dict[str, Any] = {"stamp": stamp if _index_for_recall(db, deadline) else f"{stamp} unfinished", "code": code}
     head["compiled_at"] = time.time_ns()
     head |= settings
@@ -132,7 +132,7 @@ def _describe_rule_files(listing: Listing) -> dict[str, tuple[str, str, str]]:
             slug, problem = "", f"not read, because rules may lie {MAX_DEPTH} folders deep at most"
         elif not name.lower().endswith(".md"):
             slug, problem = "", "not read, because a rule file's name must end in .md"
-        elif not names.is_safe(slug):
+        elif not names.is_safe_name(slug):
             slug, problem = "", "not read, because its name has a colon, a backslash or an unprintable character"
         elif slug in owners:
             slug, problem = "", "not read, because another file has the same name in another letter case"

@@ -77,7 +77,7 @@ class EventMatcher:
                     self._index[term].append(name)
                 rest -= shares[term]
 
-    def of(self, text: str, category: str = "") -> list[str]:
+    def find_matches(self, text: str, category: str = "") -> list[str]:
         """Returns the names of the rules or lessons that a text is about, the best match first."""
         said = terms_in(text)
         candidates = {name for term in self._index.keys() & said for name in self._index[term]}
@@ -158,7 +158,7 @@ class QuotedCommands:
         self._programs = {program for words in patterns for program in words[0].split("|")}
         self._broken = lru_cache(maxsize=10_000)(self._rules_broken_by_command)
 
-    def of(self, text: str) -> list[str]:
+    def find_matches(self, text: str) -> list[str]:
         """Returns the slugs of the rules that the text's commands break."""
         if not self._slugs:
             return []

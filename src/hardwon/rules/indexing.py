@@ -16,12 +16,12 @@ from hardwon.base.text.terms import (
     STOP_WORDS,
     TRIGGER,
     TRIGGER_START,
-    pairs_of,
+    adjacent_word_pairs,
     split_into_word_parts,
     stem,
+    stem_all_words,
     terms,
-    terms_of,
-    words_of,
+    terms_from_parts,
 )
 from hardwon.base.text.word_lists import is_written_without_spaces
 
@@ -64,7 +64,7 @@ def index_weights(rule: Rule) -> dict[str, float]:
                 found[key] = weight
     for key, place in places.items():
         if place >= _LEAST_VARIED:
-            for variant in variants(key, _base_weights_by_key()):
+            for variant in key_variants(key, _base_weights_by_key()):
                 _set_minimum_weights(
                     found,
                     [variant],
@@ -72,7 +72,7 @@ def index_weights(rule: Rule) -> dict[str, float]:
                 )
     found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
     for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
-        if words := words_of(split_into_word_parts(trigger)):
+        if words := stem_all_words(split_into_word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _set_minimum_weights(found, [TRIGGER_START + words[0]], len(words))
     return {
@@ -94,9 +94,9 @@ def _weighted_terms(rule: Rule) -> dict[str, float]:
     places: dict[str, float] = {}
     for text, place in _weighted_texts(rule):
         parts = split_into_word_parts(_GO.sub("golang", _URL.sub(" ", text)))
-        own = terms_of(parts)
+        own = terms_from_parts(parts)
         meant = set(own)
-        pairs = [pair for pair in pairs_of(parts) if pair in topic_keys() or meant.issuperset(pair.split())]
+        pairs = [pair for pair in adjacent_word_pairs(parts) if pair in topic_keys() or meant.issuperset(pair.split())]
         characters = [
             char for part in parts if is_written_without_spaces(part) for char in part if char not in STOP_WORDS
         ]
@@ -142,7 +142,7 @@ def _keys_for_commands_and_paths(
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
         parts = split_into_word_parts(code)
-        named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [
+        named = adjacent_word_pairs(parts[:2] if " " in code else parts[-2:]) or [
             t for t in terms(code) if _key_weight(t) >= _RARE
         ]
         _set_minimum_weights(action_keys, [mark + key for mark in marks for key in named], _RARE)
@@ -254,7 +254,7 @@ def _parse_topic(topic: str) -> Topic:
     return Topic(names, hints, action_keys, lines.get("<", "").split())
 
 
-def variants(key: str, known: Container[str]) -> list[str]:
+def key_variants(key: str, known: Container[str]) -> list[str]:
     """Generates other forms of a search key, such as "login" for "log in". Forms that are not words never match."""
     if not key.isascii():
         return []

@@ -25,12 +25,12 @@ class KnownText:
         self._paths, self._folded = texts.keys(), "\n".join(texts.values()).casefold()
         self._vocabulary = set(_plain_words(self._folded))
 
-    def may_have(self, text: str) -> bool:
+    def may_contain(self, text: str) -> bool:
         """Cheap check: False means that the text has a word which no instruction file has, so it cannot be in them."""
         return self._vocabulary.issuperset(_plain_words(text.casefold()))
 
-    def has(self, text: str) -> bool:
-        if not self.may_have(text):
+    def contains(self, text: str) -> bool:
+        if not self.may_contain(text):
             return False
         words = _mark_clauses(text).replace("|", " ").strip()
         return any(
@@ -44,10 +44,10 @@ class KnownText:
 
         Quotes are stored without markup, so if the quote comes from one of these files, having all its words is enough.
         """
-        return self.may_have(quote) if os.path.realpath(path) in self._paths else self.has(quote)
+        return self.may_contain(quote) if os.path.realpath(path) in self._paths else self.contains(quote)
 
     def has_rule(self, rule: Rule) -> bool:
-        return self.has(f"{rule.title} {rule.body}") or (self.has(rule.title) and self.has(rule.body))
+        return self.contains(f"{rule.title} {rule.body}") or (self.contains(rule.title) and self.contains(rule.body))
 
     @cached_property
     def _clause_marked_text(self) -> str:

@@ -48,7 +48,7 @@ def _recommended_commands(rule: Rule) -> Iterator[str]:
         if words and (is_told or shown) and not is_negated(tokens, at):
             following = [one.text for one in tokens[at + 1 : at + 3] if one.kind == token.kind == "word"]
             lines = [" ".join(words + following), *shown] if is_told else shown
-            yield from (line for line in lines if not examples.fires(rule, line))
+            yield from (line for line in lines if not examples.matches_example(rule, line))
 
 
 def _rules_with_negated_title(rule: Rule, project: list[Rule]) -> list[Rule]:
@@ -77,6 +77,10 @@ def _with_opposite_examples(rule: Rule, project: RuleIndex) -> list[Rule]:
     found = []
     for example in rule.examples.get("pass", ()):
         found += [
-            one for one in candidate_rules(project, examples.call_from_example(example)) if examples.fires(one, example)
+            one
+            for one in candidate_rules(project, examples.call_from_example(example))
+            if examples.matches_example(one, example)
         ]
-    return [one for one in found if any(examples.fires(rule, example) for example in one.examples.get("pass", ()))]
+    return [
+        one for one in found if any(examples.matches_example(rule, example) for example in one.examples.get("pass", ()))
+    ]

@@ -11,11 +11,11 @@ from hardwon.base.text.terms import (
     PATH_KEY,
     TRIGGER,
     TRIGGER_START,
-    pairs_of,
+    adjacent_word_pairs,
     split_into_word_parts,
     stem,
-    terms_of,
-    words_of,
+    stem_all_words,
+    terms_from_parts,
 )
 from hardwon.base.text.word_lists import is_written_without_spaces
 
@@ -45,11 +45,11 @@ def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, 
     `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
     """
     parts = split_into_word_parts(text)
-    words = words_of(parts)
+    words = stem_all_words(parts)
     if len(parts) > _FIRST_WORDS + _LAST_WORDS:
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
-    terms = list(dict.fromkeys(terms_of(parts)))
-    keys = [*terms, *dict.fromkeys(pairs_of(parts))]
+    terms = list(dict.fromkeys(terms_from_parts(parts)))
+    keys = [*terms, *dict.fromkeys(adjacent_word_pairs(parts))]
     action_keys = _keys_of_command_or_path(text, kind)
     postings = book.postings([*keys, *(action_keys or ()), *{TRIGGER_START + word for word in words}])
 
@@ -158,4 +158,4 @@ def path_keys(paths: str) -> list[str]:
 
 def _prefixed_keys(mark: str, text: str) -> list[str]:
     parts = split_into_word_parts(text)[:_MOST_WORDS]
-    return [mark + key for key in terms_of(parts) + pairs_of(parts)]
+    return [mark + key for key in terms_from_parts(parts) + adjacent_word_pairs(parts)]

@@ -101,7 +101,7 @@ def choose(
 
     Any remaining room goes to the titles of `others`, which are rows of `Rulebook.titles`.
     """
-    briefs = book.briefs(list(scores))
+    briefs = book.summaries(list(scores))
     narrow = book.get_many([one[0] for one in briefs if one[-1]] + [one[0] for one in others if one[-1]])
     unwanted = {rule.slug for rule in narrow if not _applies_to_agent_and_branch(rule, agents, book)}
     briefs = [brief for brief in briefs if brief[0] not in unwanted]
@@ -111,13 +111,13 @@ def choose(
     choice = ChosenRules()
     sizes = {slug: size + 2 for slug, _, _, _, size, _, _ in briefs}
     if known:
-        likely = [slug for slug, _, _, _, _, title, _ in briefs if known.may_have(title)]
+        likely = [slug for slug, _, _, _, _, title, _ in briefs if known.may_contain(title)]
         choice.known = [rule for rule in book.get_many(likely) if known.has_rule(rule)]
         unwanted |= {rule.slug for rule in choice.known}
     sizes = {slug: size for slug, size in sizes.items() if slug not in unwanted}
     titles = {slug: line for slug, line, _ in others if slug not in unwanted}
     if known:
-        titles = {slug: line for slug, line in titles.items() if not known.has(line.partition(" [")[0])}
+        titles = {slug: line for slug, line in titles.items() if not known.contains(line.partition(" [")[0])}
     room = min(budget * 4, max_bytes or budget * 4) - len(HEADING)
     unscored = sum(_byte_size(line) for slug, line in titles.items() if slug not in sizes)
     if sum(sizes.values()) + unscored + (len(_TITLES) if unscored else 0) + 2 > room and len(sizes | titles) > 1:

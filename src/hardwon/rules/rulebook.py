@@ -89,7 +89,7 @@ class Rulebook:
             return set()
         return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
 
-    def briefs(self, slugs: list[str]) -> list[Brief]:
+    def summaries(self, slugs: list[str]) -> list[Brief]:
         """Returns a summary row for each rule, enough to choose among many without loading them.
 
         A row is slug, priority, base confidence, creation time or 0, size in bytes, title, and whether the rule is
@@ -137,7 +137,9 @@ class Rulebook:
         if slugs and names is not None:
             slugs &= self._rules_with_words("tree", names)
         rules = self.get_many(sorted(slugs))
-        return [rule for rule in rules if text is None or prefilter.passes(self._prefilters[rule.slug][kind], text)]
+        return [
+            rule for rule in rules if text is None or prefilter.text_passes(self._prefilters[rule.slug][kind], text)
+        ]
 
     def _rules_with_words(self, kind: str, text: str | None) -> set[str]:
         words = [word for word in self._head["prefilters"].get(kind, ()) if text is None or word in text]

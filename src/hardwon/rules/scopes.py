@@ -45,34 +45,34 @@ class Scopes:
     def roots(self) -> list[str]:
         return list(self._books)
 
-    def book_at(self, root: str) -> Rulebook:
+    def rulebook_at(self, root: str) -> Rulebook:
         """Returns the open rulebook of the workspace with this root, or this workspace's own if there is none."""
         return self._books.get(root, self.book)
 
-    def chain(self, workspace: Workspace | None = None) -> list[Rulebook]:
+    def rulebooks_upwards(self, workspace: Workspace | None = None) -> list[Rulebook]:
         """Returns a workspace's rulebook, followed by those of its parent workspaces."""
         workspace = workspace or self.book.workspace
         return [self.open(one) for one in (workspace, *workspace.enclosing)]
 
-    def books_of(self, top: Workspace, path: str) -> list[Rulebook]:
+    def rulebooks_for_file(self, top: Workspace, path: str) -> list[Rulebook]:
         """Returns the rulebooks that apply to a file: that of its nearest workspace below `top`, and those above it."""
-        return self.chain(top.other(os.path.dirname(path)) or top)
+        return self.rulebooks_upwards(top.other_workspace_at(os.path.dirname(path)) or top)
 
-    def by_workspace(self, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
+    def group_by_workspace(self, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
         """Groups changed files by the workspaces whose rules apply to them, with paths relative to each workspace."""
         found: dict[str, tuple[Rulebook, list[ChangedFile]]] = {}
         for file in files:
-            for book in self.books_of(top, file.path):
+            for book in self.rulebooks_for_file(top, file.path):
                 prefix = top.relative(os.path.join(book.workspace.root, ""))
                 found.setdefault(book.workspace.root, (book, []))[1].append(file.relative_to(prefix))
         return list(found.values())
 
-    def calls(self, action: ToolCall) -> Views:
+    def resolve_in_each_workspace(self, action: ToolCall) -> Views:
         """Resolves an action against each workspace that it concerns, this one first."""
-        found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.chain()}
+        found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.rulebooks_upwards()}
         first = found[self.book.workspace.root][1]
-        for workspace in filter(None, map(self.book.workspace.other, _folders_call_may_reach(first))):
-            for book in self.chain(workspace):
+        for workspace in filter(None, map(self.book.workspace.other_workspace_at, _folders_call_may_reach(first))):
+            for book in self.rulebooks_upwards(workspace):
                 if book.workspace.root not in found:
                     call = self.resolve(book, action)
                     call.is_visiting = not call.name(call.resolved("."))
@@ -81,8 +81,10 @@ class Scopes:
 
     def with_precedence(self, verdict: Verdict) -> Verdict:
         """Moves the matches of personal rules that a project overrules to `overruled`, with the reason as a note."""
-        personal = self.book.personal() if any(book.overruled for book in self.chain()) else set()
-        winners = {slug: by for book in self.chain() for slug, by in book.overruled.items() if slug in personal}
+        personal = self.book.personal() if any(book.overruled for book in self.rulebooks_upwards()) else set()
+        winners = {
+            slug: by for book in self.rulebooks_upwards() for slug, by in book.overruled.items() if slug in personal
+        }
         if not winners:
             return verdict
         kept = verdict.with_matches([match for match in verdict.matches if match.rule.slug not in winners])

@@ -16,7 +16,7 @@ from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.judging import judge_by_rules, names_text
+from hardwon.guard.judging import joined_file_names, judge_by_rules
 from hardwon.guard.verdict import Match, Unknown, Verdict
 from hardwon.rules.rulebook import Rulebook
 from hardwon.rules.scopes import Scopes
@@ -36,8 +36,8 @@ class NoConversation(History):
             sort, values, counted, root
         )
 
-    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
-        return self.live.gone(steps)
+    def describe_removed_step(self, steps: list[tuple[str, list[str]]]) -> str:
+        return self.live.describe_removed_step(steps)
 
     def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
         raise Unknown
@@ -59,8 +59,8 @@ def judge_diff(
         [_as_new_file(top.relative(path), path) for path in whole if path not in changed]
     )
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
-    for book, own in scopes.by_workspace(top, files):
-        verdict = verdict.joined(judge_by_rules(book, _call_for_commit(scopes, book, book.workspace.root, own)))
+    for book, own in scopes.group_by_workspace(top, files):
+        verdict = verdict.merged_with(judge_by_rules(book, _call_for_commit(scopes, book, book.workspace.root, own)))
         edited = [file for file in own if file.path in changed]
         notices += _matches_if_hand_edited(book, _call_for_commit(scopes, book, book.workspace.root, edited))
     for root, rules in (also or {}).items():
@@ -90,7 +90,7 @@ def _matches_if_hand_edited(book: Rulebook, call: ResolvedCall) -> list[Match]:
     call.edits, call.staged = [copy(file) for file in call.edits if not file.is_merged], None
     for file in call.edits:
         file.paths_may_change = False
-    rules = book.prefiltered("path", names_text(call.edits))
+    rules = book.prefiltered("path", joined_file_names(call.edits))
     return evaluate([rule for rule in rules if any(entry.guards_hand_edits for entry in rule.entries)], call).matches
 
 

@@ -75,7 +75,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
     planned, destination = _plan_move(store, item, archiving)
     if not planned.changed:
         return planned
-    history.give_notice(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
+    history.add_notice(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
     if item.path:
         if item.kind == "rule":
             _record_new_version(store, item, archiving)

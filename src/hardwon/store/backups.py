@@ -48,7 +48,7 @@ def database_problem(store: Store) -> list[str]:
 
 def damaged_backups(workspace: Workspace) -> list[str]:
     """Returns the backups that could not be restored."""
-    return [path for path in list_all(workspace) if not _is_sound(path)]
+    return [path for path in list_all(workspace) if not _is_intact(path)]
 
 
 def replace_damaged(store: Store) -> list[str]:
@@ -64,7 +64,7 @@ def replace_damaged(store: Store) -> list[str]:
 def restore(workspace: Workspace) -> tuple[str | None, str]:
     """Replaces the database with its newest undamaged backup. Returns that backup, and where the old file was moved."""
     path = database.path(workspace)
-    source = next((one for one in list_all(workspace) if _is_sound(one)), None)
+    source = next((one for one in list_all(workspace) if _is_intact(one)), None)
     files.remove(path + ".tmp")
     if source:
         with closing(open_backup(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
@@ -85,7 +85,7 @@ def open_backup(path: str) -> sqlite3.Connection:
     return sqlite3.connect(Path(path).as_uri() + "?immutable=1", uri=True)
 
 
-def _is_sound(path: str) -> bool:
+def _is_intact(path: str) -> bool:
     try:
         with closing(open_backup(path)) as db:
             return database.format_of(db) > 0 and not _integrity_problem(db)

@@ -51,7 +51,7 @@ class RecordedCall:
 def add(store: Store, entries: list[dict[str, Any]]) -> int:
     """Stores calls, and returns how many were new. Adding a call again only fills in its result."""
     rows, details, results, now = [], [], [], clock.stamp()
-    are_new = [events.is_new(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
+    are_new = [events.mark_keys_seen(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
     for entry, is_new in zip(entries, are_new, strict=True):
         call = entry["call"]
         key, causes = events.digest(call["key"]), quick_json.dumps(call["causes"]) if "causes" in call else None

@@ -36,7 +36,7 @@ class Comment:
         return self.url.partition("#")[0]
 
     @property
-    def quote(self) -> dict[str, Any]:
+    def as_evidence(self) -> dict[str, Any]:
         """Returns the comment as a piece of evidence."""
         piece = {"text": self.text or "(a suggestion)", "at": self.at, "url": self.url, "comment": self.id}
         return piece | {

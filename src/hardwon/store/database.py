@@ -241,11 +241,11 @@ def migrate(db: sqlite3.Connection) -> None:
         db.execute("BEGIN IMMEDIATE")
         for number in range(format_of(db) + 1, latest_format() + 1):
             for script in sorted((FORMATS / str(number)).glob("*.sql")):
-                run_format(db, script)
+                run_migration_script(db, script)
             db.execute(f"PRAGMA user_version = {number}")
 
 
-def run_format(db: sqlite3.Connection, script: Path) -> None:
+def run_migration_script(db: sqlite3.Connection, script: Path) -> None:
     for statement in _split_statements(script.read_text(encoding="utf-8")):
         db.execute(statement)
 

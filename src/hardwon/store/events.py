@@ -29,7 +29,7 @@ def add(store: Store, event: Event, copy: str = "") -> int | None:
     row |= {"target": event.target, "conversation": event.conversation}
     row |= {"tags": json.dumps(list(dict.fromkeys(row["tags"]))), "data": json.dumps(row["data"])}
     with store.transaction():
-        return store.db.execute(_INSERT, row).lastrowid if is_new(store, event.key, copy) else None
+        return store.db.execute(_INSERT, row).lastrowid if mark_keys_seen(store, event.key, copy) else None
 
 
 def link(store: Store, event: Event, kind: str, target: str) -> bool:
@@ -42,7 +42,7 @@ def link(store: Store, event: Event, kind: str, target: str) -> bool:
     return add(store, linked) is not None
 
 
-def is_new(store: Store, *keys: str) -> bool:
+def mark_keys_seen(store: Store, *keys: str) -> bool:
     """Returns whether none of these keys was seen before. It also marks them all as seen."""
     rows = [(digest(key),) for key in keys if key]
     return store.db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", rows).rowcount == len(rows)
@@ -141,7 +141,7 @@ def last_migrated_day(store: Store, target: str, kind: str) -> str:
     return day
 
 
-def is_known(store: Store, *keys: str) -> bool:
+def any_key_seen(store: Store, *keys: str) -> bool:
     """Returns whether an event with one of these keys was ever stored."""
     sql = "SELECT 1 FROM seen WHERE key IN (SELECT value FROM json_each(?))"
     return store.db.execute(sql, (json.dumps([digest(key) for key in keys]),)).fetchone() is not None
@@ -183,7 +183,7 @@ def firings(store: Store, target: str, offset: int, limit: int) -> list[Event]:
     return list(map(from_row, store.db.execute(sql, {"target": target, "limit": limit, "offset": offset})))
 
 
-def marked_wrong(store: Store, target: str) -> set[int]:
+def wrong_firing_ids(store: Store, target: str) -> set[int]:
     """Returns the ids of a rule's firings that were marked as wrong."""
     sql = "SELECT json_extract(data, '$.event') FROM events WHERE target != '' AND target = ? AND type = 'wrong'"
     return {row[0] for row in store.db.execute(sql, (target,))}

@@ -33,7 +33,7 @@ class FileTransaction:
             return
         self._write_journal({"path": path, "old": _hex_content(path), "new": text.encode(errors="replace").hex()})
         if os.path.lexists(path):
-            approved.note_persons_change(self.store.workspace, path, text)
+            approved.log_change_by_person(self.store.workspace, path, text)
         files.write_atomic(path, text)
         self.paths.append(path)
 
@@ -41,7 +41,7 @@ class FileTransaction:
         _require_in_workspace(self.store, path)
         if not self.dry_run:
             self._write_journal({"path": path, "old": _hex_content(path), "new": None})
-            approved.note_persons_change(self.store.workspace, path, "")
+            approved.log_change_by_person(self.store.workspace, path, "")
             os.remove(path)
             self.paths.append(path)
 
@@ -57,7 +57,7 @@ class FileTransaction:
         self.paths += [source, destination]
         self._write_journal({"source": source, "destination": destination})
         os.makedirs(os.path.dirname(destination), exist_ok=True)
-        approved.note_persons_change(self.store.workspace, source, "")
+        approved.log_change_by_person(self.store.workspace, source, "")
         os.rename(source, destination)
 
     def _write_journal(self, step: dict[str, str | None]) -> None:
@@ -81,7 +81,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
             store.workspace.private_folder("undo")
             _finish_journals(store)
             store.reload_rules()  # another process may have changed them while we waited for the lock
-            rule_versions.catch_up(store)
+            rule_versions.record_file_changes(store)
             try:
                 yield changing
                 intake.mark_committed(store, _journal_folder(store), name)
@@ -125,7 +125,7 @@ def _undo_journal(store: Store, journal: str) -> None:
     for step in reversed(files.read_objects(journal)):
         # Outside git the private folder can arrive with a download, so its journals are not trusted.
         if store.workspace.checkout is None and not all(
-            _is_ours(store, step[key]) for key in ("path", "source", "destination") if key in step
+            _is_in_workspace(store, step[key]) for key in ("path", "source", "destination") if key in step
         ):
             continue
         if "source" in step:
@@ -145,12 +145,12 @@ def _hex_content(path: str) -> str | None:
     return Path(path).read_bytes().hex() if os.path.isfile(path) else None
 
 
-def _is_ours(store: Store, path: str) -> bool:
+def _is_in_workspace(store: Store, path: str) -> bool:
     project = os.path.dirname(store.workspace.folder)
     in_git = ".git" in system.relative(os.path.realpath(path), project).lower().split("/")
     return (files.is_within(path, project) and not in_git) or path.startswith(personal_rules())
 
 
 def _require_in_workspace(store: Store, path: str) -> None:
-    if not _is_ours(store, path):
+    if not _is_in_workspace(store, path):
         raise BadInput("outside_workspace", f"{store.workspace.relative(path)} leads out of the project")

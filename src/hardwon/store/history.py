@@ -44,7 +44,7 @@ def entries(store: Store, *targets: str) -> list[dict[str, Any]]:
     return [{**row, "data": json.loads(row["data"])} for row in rows]
 
 
-def give_notice(store: Store, level: str, topic: str, message: str) -> None:
+def add_notice(store: Store, level: str, topic: str, message: str) -> None:
     """Stores a notice for the person. It is shown at once in a terminal, or else at the next start."""
     message = redact(message)
     if store.announce:

@@ -86,13 +86,13 @@ class Item:
         return quote_of(self.text)
 
     @property
-    def spread(self) -> str:
+    def frequency_in_words(self) -> str:
         """Describes in how many conversations or pull requests the item came up. Empty if only once."""
         noun = "pull requests" if self.kind == "review" else "conversations"
         return f"in {self.conversations:,} {noun}" if self.conversations > 1 else ""
 
     @property
-    def quotes(self) -> list[dict[str, Any]]:
+    def as_evidence(self) -> list[dict[str, Any]]:
         """Returns the item's evidence in the form that a proposal stores."""
         return self.evidence or [{"text": self.text, "source": self.source}]
 
@@ -166,7 +166,7 @@ def count_pending(store: Store, only_unsent: bool = False) -> int:
     return number
 
 
-def calls_of(store: Store, item: Item) -> list[RecordedCall]:
+def cited_calls(store: Store, item: Item) -> list[RecordedCall]:
     """Returns the calls that an item cites, newest first, without those that have expired."""
     recorded = calls.calls_before(store, item.conversation, item.at, _LOOK_BACK, only_acts=False) if item.calls else []
     return [one for one in recorded if one.id in item.calls]

@@ -102,7 +102,7 @@ def _list_item_files(store: Store, folder: Path, kind: str) -> dict[str, str]:
         for path in (Path(top, name) for name in sorted(listed) if name.lower().endswith(SUFFIXES[kind])):
             name = path.relative_to(folder).as_posix().lower().removesuffix(SUFFIXES[kind])
             inside = trusted or files.is_within(path, os.path.dirname(store.workspace.folder))
-            if inside and names.is_safe(name) and not path.name.lower().startswith(("readme.", ".")):
+            if inside and names.is_safe_name(name) and not path.name.lower().startswith(("readme.", ".")):
                 found[name] = str(path)
     return found
 

@@ -103,7 +103,7 @@ def rule_confidence(store: Store, rule: Rule, outcome: Outcome) -> float:
     return confidence(rule.confidence, since, store.config.decay_rate)
 
 
-def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple[str, str, int, int]]:
+def counts_by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple[str, str, int, int]]:
     """Returns rows of (day, event type, count, tokens) between two days, overall or for one `target`."""
     if target:
         sql = "SELECT day, type, count, tokens FROM daily_targets WHERE target = ? AND day BETWEEN ? AND ?"
@@ -112,7 +112,7 @@ def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple
     return store.db.execute(sql, (first, last)).fetchall()
 
 
-def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, int]]:
+def counts_by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, int]]:
     """Returns rows of (day, sentiment, count) for the positive and negative feedback between two days."""
     sql = """SELECT day, sentiment, sum(count) FROM daily_types
         WHERE day BETWEEN ? AND ? AND sentiment IN ('positive', 'negative') AND type IN ('feedback', 'correction')
@@ -120,14 +120,14 @@ def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, in
     return store.db.execute(sql, (first, last)).fetchall()
 
 
-def by_category(store: Store, first: str, last: str, types: Sequence[str]) -> dict[str, int]:
+def counts_by_category(store: Store, first: str, last: str, types: Sequence[str]) -> dict[str, int]:
     """Counts events by category between two days, the commonest first."""
     sql = f"""SELECT category, sum(count) FROM daily_types WHERE day BETWEEN ? AND ? AND category != '' AND {_AMONG}
         GROUP BY category ORDER BY 2 DESC, 1"""
     return dict(store.db.execute(sql, (first, last, json.dumps(types))).fetchall())
 
 
-def by_tag(store: Store, first: str, last: str, least: int, limit: int) -> list[tuple[str, int, int]]:
+def counts_by_tag(store: Store, first: str, last: str, least: int, limit: int) -> list[tuple[str, int, int]]:
     """Returns rows of (tag, event count, mistake count) between two days, the commonest tag first."""
     sql = """SELECT tag, sum(count), sum(count * (type IN ('mistake', 'correction', 'debug_session'))) FROM daily_tags
         WHERE day BETWEEN ? AND ? GROUP BY tag HAVING sum(count) >= ? ORDER BY 2 DESC, 1 LIMIT ?"""
@@ -179,7 +179,7 @@ def lessons_by_status(store: Store) -> dict[str, int]:
     return dict(store.db.execute("SELECT status, count(*) FROM lessons GROUP BY status").fetchall())
 
 
-def lessons_proposed(store: Store) -> dict[str, str]:
+def lesson_proposal_statuses(store: Store) -> dict[str, str]:
     """Maps each lesson's id to the status of the latest proposal to make it a rule."""
     sql = "SELECT target, status FROM proposals WHERE target LIKE 'lesson:%' ORDER BY id"
     return dict(store.db.execute(sql).fetchall())

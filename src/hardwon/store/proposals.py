@@ -41,7 +41,7 @@ class Amendment:
         return cls({name: before.get(name) for name in changed}, {name: after.get(name) for name in changed})
 
     @classmethod
-    def adding(cls, new: Rule) -> Self:
+    def from_additions(cls, new: Rule) -> Self:
         """Builds an amendment that only adds fields, for format 1 proposals, which stored no old values."""
         return cls({}, {name: value for name, value in _rule_parts(new).items() if name != _TITLE})
 
@@ -97,7 +97,7 @@ class Proposal:
         """Returns the rule that accepting would give. `in_force` is the current version of the rule that it amends."""
         if in_force is None:
             return self.rule
-        amendment = Amendment.adding(self.rule) if self.amendment is None else self.amendment
+        amendment = Amendment.from_additions(self.rule) if self.amendment is None else self.amendment
         return amendment.applied_to(in_force)
 
 

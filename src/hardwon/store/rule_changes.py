@@ -13,7 +13,7 @@ from hardwon.base.workspace import personal_rules
 from hardwon.guard import approved
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.rules import compiler, fields, rulefile
-from hardwon.rules.changes import Change, apply_to_text, diff, differences, version_of, with_endings_of
+from hardwon.rules.changes import Change, apply_to_text, diff, differences, version_of, with_same_line_endings
 from hardwon.rules.rulefile import PATTERNS, without_secrets
 from hardwon.store import history, rule_versions
 from hardwon.store.database import Store
@@ -77,7 +77,7 @@ class Amendment:
 
 def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
     """Returns an unused slug and its path. A number is added if a file or an archived rule has the slug."""
-    if not names.is_safe(slug):
+    if not names.is_safe_name(slug):
         raise BadInput("invalid_id", f"{slug!r} cannot name a rule file")
     folder = personal_rules() if personal else store.workspace.rules
     slug, number = slug.lower(), 1
@@ -147,7 +147,7 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
     if version and version != file.version:
         raise BadInput("changed_since", f"{file.name} has changed since it was read; look at it again")
     if isinstance(change, str):
-        text = with_endings_of(file.text, change)
+        text = with_same_line_endings(file.text, change)
     else:
         text = apply_to_text(file.text, _redact_change(change, file.rule), slug, file.name)
     _check_size(slug, text)

@@ -22,7 +22,7 @@ def drop(store: Store, slug: str) -> None:
     store.db.execute("DELETE FROM rule_versions WHERE (root, slug) = (?, ?)", (storable(store.workspace.root), slug))
 
 
-def catch_up(store: Store) -> None:
+def record_file_changes(store: Store) -> None:
     """Adds history entries for rule files that were changed by hand or by git. The first run only saves a baseline."""
     root = storable(store.workspace.root)
     if marks.get(store, f"rules seen {root}") == store.rulebook.stamp:

@@ -16,7 +16,7 @@ from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 from hardwon.guard.secrets import redact, secrets_in
-from hardwon.guard.secrets.cues import HIDDEN, holds_secrets
+from hardwon.guard.secrets.cues import HIDDEN, is_secrets_file
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import database, search
 from hardwon.store.database import Store
@@ -95,7 +95,7 @@ class Redactor:
             return [self.data(one, name) for one in value]
         if not isinstance(value, dict):
             return value
-        if isinstance(value.get("path"), str) and holds_secrets(value["path"]):
+        if isinstance(value.get("path"), str) and is_secrets_file(value["path"]):
             value = value | {side: "" for side in ("before", "after", "content") if value.get(side)}
         return {self.text(key, True): self.data(one, key) for key, one in value.items()}
 

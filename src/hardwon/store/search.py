@@ -120,10 +120,10 @@ def rebuild(store: Store) -> None:
             store.db.execute("PRAGMA writable_schema = RESET")
         for kind, name in store.db.execute(_OBJECTS).fetchall():
             store.db.execute(f'DROP {kind} IF EXISTS "{name}"')
-        database.run_format(store.db, database.FORMATS / "1" / "search.sql")
+        database.run_migration_script(store.db, database.FORMATS / "1" / "search.sql")
 
 
-def is_sound(store: Store) -> bool:
+def is_index_intact(store: Store) -> bool:
     """Returns whether the search index is complete and agrees with the lessons."""
     with closing(empty_index()) as model:
         if set(model.execute(_OBJECTS)) - {tuple(row) for row in store.db.execute(_OBJECTS)}:
@@ -149,7 +149,7 @@ def empty_index() -> sqlite3.Connection:
     """Returns an empty index in memory."""
     db = sqlite3.connect(":memory:")
     for script in ("lessons.sql", "search.sql"):
-        database.run_format(db, database.FORMATS / "1" / script)
+        database.run_migration_script(db, database.FORMATS / "1" / script)
     return db
 
 
@@ -289,7 +289,7 @@ def search(
     kinds = SURFACES[surface]
     items = _files_to_search(store, kinds, include_archived)
 
-    def ask() -> dict[str, Any]:
+    def run_query() -> dict[str, Any]:
         hits, skipped = [], []
         with updated_indexes(store, list(items.values())) as indexes:
             for db, paths in indexes:
@@ -298,7 +298,7 @@ def search(
         results = [_hit_json(hit, items) for hit in sorted(hits, key=lambda hit: hit.score)[:limit]]
         return asked | {"result_count": len(results), "results": results, "skipped": skipped}
 
-    return with_index_repair(store, ask)
+    return with_index_repair(store, run_query)
 
 
 def _files_to_search(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, Item]:

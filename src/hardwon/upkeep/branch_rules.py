@@ -12,7 +12,7 @@ from hardwon.base.rule import Rule
 from hardwon.base.workspace import FOLDER, Workspace
 from hardwon.guard.matchers import describe
 from hardwon.inbox import drift, instruction_lines
-from hardwon.inbox.documents.instruction_files import Lines
+from hardwon.inbox.documents.instruction_files import InstructionLines
 from hardwon.inbox.proof import soundness
 from hardwon.rules import configfile, rulefile
 from hardwon.rules.changes import describe_differences, differences, ways_weakened
@@ -85,24 +85,28 @@ def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
     workspace, paths = book.workspace, book.files()
     root, start = workspace.root, _merge_base(workspace.root, base)
     rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
-    lines = Lines.on_disk(root, {rule.source for rule in rules if rule.quote})
+    lines = InstructionLines.on_disk(root, {rule.source for rule in rules if rule.quote})
     sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
-    before = Lines({name: git.blob_text(root, f"{start}:./{name}") for name in sources})
+    before = InstructionLines({name: git.blob_text(root, f"{start}:./{name}") for name in sources})
     had = "".join(f"/{name}/\n" for name in git.list_names(root, "ls-tree", "-rz", "--name-only", start) or ())
     touched = git.output(root, "diff", "--unified=0", start, "--", "*package.json", "*akefile", "*.mk") or ""
 
-    def was_there(what: str) -> bool:
+    def existed_at_base(what: str) -> bool:
         name = what.split("`")[1]
         return f"/{name}/" in had if what.startswith("`") else name in touched
 
     found, own = [], {one.rule for one in changed_rules(workspace, base)}
     for one in drift.find(root, rules, lines):
         named = [*(f"`{path}`" for path in one.gone), *one.tasks]
-        if (one.has_lost_quote and before.find(one.rule.quote)) or any(map(was_there, named)) or one.rule.slug in own:
+        if (
+            (one.has_lost_quote and before.find(one.rule.quote))
+            or any(map(existed_at_base, named))
+            or one.rule.slug in own
+        ):
             found.append(StaleEntry(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
     for file, mention in instruction_lines.stale_mentions(root, lines):
-        if was_there(mention.what):
-            found.append(StaleEntry("", file, mention.line, f"{file}:{mention.line} is stale: {mention.words}"))
+        if existed_at_base(mention.what):
+            found.append(StaleEntry("", file, mention.line, f"{file}:{mention.line} is stale: {mention.description}"))
     return found
 
 

@@ -36,9 +36,9 @@ def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent
     """Judges a call as the hook would, in a conversation where nothing has happened yet."""
     verdict = Verdict([])
     with closing(Scopes(book)) as scopes:
-        for concerned, call in scopes.calls(action):
+        for concerned, call in scopes.resolve_in_each_workspace(action):
             call.reply = reply
-            verdict = verdict.joined(
+            verdict = verdict.merged_with(
                 judge(concerned.workspace, call, candidate_rules(concerned, call), (agent,) if agent else ())
             )
         return scopes.with_precedence(verdict)
@@ -75,7 +75,7 @@ def check_described_action(book: Rulebook, cwd: str, words: str, agent: str = ""
 
     exact = check_call(book, build_call(cwd, words), agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
-    quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).of(words))
+    quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).find_matches(words))
     exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]
     scores = recall.score_by_words(book, words, "words")
     slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]

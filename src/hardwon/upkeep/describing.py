@@ -132,7 +132,7 @@ def show_item(store: Store, item: Item) -> Json:
         )
     rule = load_rule(store, item)
     sources = [one for one in proposals.list_all(store, "accepted") if one.rule.slug == rule.slug]
-    firings, marked = events.latest(store, FIRINGS, item.id, 10), events.marked_wrong(store, item.id)
+    firings, marked = events.latest(store, FIRINGS, item.id, 10), events.wrong_firing_ids(store, item.id)
     return (
         _with_caveats(store, [rule_summary(store, item, outcome)])[0]
         | common
@@ -158,7 +158,7 @@ def _describe_firing(store: Store, rule: Rule, event: Event, is_marked: bool) ->
         return found | {"still_fires": None}
     from hardwon.upkeep import rule_feedback  # brings the guard, which a listing does not need
 
-    return found | {"still_fires": rule_feedback.firing_of(store, rule, event).fires(rule)}
+    return found | {"still_fires": rule_feedback.firing_of(store, rule, event).is_matched_by(rule)}
 
 
 def full_history(store: Store, target: str = "") -> list[Json]:

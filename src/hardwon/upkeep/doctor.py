@@ -97,10 +97,10 @@ def fix(workspace: Workspace) -> list[str]:
             done.append(f"deleted the damaged backup {workspace.relative(path)}; today's is sound")
             marks.clear_failed_jobs_except(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
     for name in clients.NAMES:
-        if installation.project_health(name, Path(workspace.root)).moved:
+        if installation.project_health(name, Path(workspace.root)).is_program_missing:
             clients.setup(name).install(Path(workspace.root), setup.hook_program())
             done.append(f"pointed the hooks of {name} at this installation")
-        if installation.global_health(name, Path(workspace.root)).moved:
+        if installation.global_health(name, Path(workspace.root)).is_program_missing:
             installation.install_global(name, setup.hook_program())
             done.append(f"pointed the global hooks of {name} at this installation")
     if faults.read(workspace):
@@ -125,7 +125,7 @@ def _check_database(workspace: Workspace) -> list[Check]:
 
 
 def _check_contents(store: Store) -> Iterator[Check]:
-    index = [] if search.is_sound(store) else [Finding("search index", "the search index is damaged", FIX)]
+    index = [] if search.is_index_intact(store) else [Finding("search index", "the search index is damaged", FIX)]
     yield Check("search:index", "The search index is sound", index, "error")
     names = map(store.workspace.relative, backups.damaged_backups(store.workspace))
     yield Check("database:backups", "Every backup is sound", [Finding(one, f"{one} is damaged", FIX) for one in names])
@@ -143,7 +143,8 @@ def _check_contents(store: Store) -> Iterator[Check]:
     drifted = [Finding(one.rule.slug, one.text, "hardwon review") for one in following.propose_changes(store)]
     yield Check("rules:stale", "Rules fit their lines and the code", drifted)
     named = [
-        (f"{file}:{one.line}", one.words) for file, one in instruction_lines.stale_mentions(store.workspace.root, lines)
+        (f"{file}:{one.line}", one.description)
+        for file, one in instruction_lines.stale_mentions(store.workspace.root, lines)
     ]
     gone = [Finding(place, f"{place}: {words}", "hardwon list instructions") for place, words in named]
     yield Check("instructions:stale", "Instruction files name what is there", gone)

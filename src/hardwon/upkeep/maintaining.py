@@ -93,7 +93,7 @@ def _run_job(store: Store, job: Job, force: bool) -> dict[str, str]:
         message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
         try:
             marks.record_job_result(store, job.name, message)
-            history.give_notice(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
+            history.add_notice(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
         except sqlite3.Error:  # the database failed as the job did
             explained = None
         if not explained:
@@ -199,7 +199,7 @@ def _days_ago(days: int) -> str:
 
 def metrics(store: Store, weeks: int = 12) -> Json:
     """Returns the metrics. `tracked` is false if some events still wait for `track`."""
-    tracked = tracking.catch_up(store)
+    tracked = tracking.track_briefly(store)
     return measuring.metrics(store, weeks) | {"tracked": tracked}
 
 
@@ -207,7 +207,7 @@ def patterns(store: Store, days: int = 7) -> Json:
     """Finds patterns in recent events, and saves them as this week's report."""
     from hardwon.loop.audit import audit
 
-    tracked = tracking.catch_up(store)
+    tracked = tracking.track_briefly(store)
     found = finding.find(store, days) | {"tracked": tracked}
     path = save_report(store.workspace, "patterns", found) if store.writable else None
     graded = audit(store)
@@ -222,7 +222,7 @@ def decay_report(store: Store, dry_run: bool = False) -> Json:
     from hardwon.upkeep import describing
 
     if not dry_run:
-        tracking.catch_up(store)  # a success that is not linked yet would leave its rule stale
+        tracking.track_briefly(store)  # a success that is not linked yet would leave its rule stale
     summaries = [one for one in describing.list_rules(store) if one["status"] != "broken"] + describing.lesson_list(
         store
     )

@@ -59,10 +59,10 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
     first, last = mondays[0], _sunday(mondays[-1])
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     tokens: Counter[str] = Counter()
-    for day, kind, count, cost in outcomes.by_type(store, first, last, target):
+    for day, kind, count, cost in outcomes.counts_by_type(store, first, last, target):
         counts[_week_of(day)][kind] += count
         tokens[_week_of(day)] += cost
-    for day, sentiment, count in () if target else outcomes.by_sentiment(store, first, last):
+    for day, sentiment, count in () if target else outcomes.counts_by_sentiment(store, first, last):
         counts[_week_of(day)][sentiment] += count
     rules = store.rulebook.get_many([target.removeprefix("rule:")]) if target else store.rulebook.all()
     births = Counter(outcomes.created_at(store, rule)[:10] for rule in rules).items()
@@ -91,7 +91,7 @@ def totals(store: Store) -> Json:
     """Returns the totals over this machine's whole history."""
     rows = outcomes.totals(store)
     counts = Counter({kind: count for kind, count, _ in rows})
-    for _, sentiment, count in outcomes.by_sentiment(store, "", date.max.isoformat()):
+    for _, sentiment, count in outcomes.counts_by_sentiment(store, "", date.max.isoformat()):
         counts[sentiment] += count
     lessons = census.lessons_by_status(store)
     stock = {"rules": store.rulebook.size, "lessons": sum(lessons.values()), "promotions": lessons.get("promoted", 0)}

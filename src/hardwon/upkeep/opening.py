@@ -26,7 +26,7 @@ def open_store(workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> Iter
         if store.writable:
             store.set_lock_timeout(min(lock_timeout, _SETTLING_LOCK_TIMEOUT))
             try:
-                catch_up(store)
+                finish_pending_work(store)
                 if lock_timeout > HOOK_LOCK_TIMEOUT and marks.get(store, "may hold private text"):
                     with suppress(Locked):  # beside a reader; the next command tries again
                         remove_private_text(store)
@@ -50,10 +50,10 @@ def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: No
             raise
 
 
-def catch_up(store: Store) -> None:
+def finish_pending_work(store: Store) -> None:
     file_transaction.recover(store)
     outcomes.record_first_seen(store)
-    rule_versions.catch_up(store)
+    rule_versions.record_file_changes(store)
     if marks.get(store, "began", "never") > clock.today():
         marks.put(store, "began", clock.today())
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.store_entry)

@@ -38,7 +38,7 @@ class Firing:
     by_name: bool
     wrappers: list[str]
 
-    def fires(self, rule: Rule) -> bool:
+    def is_matched_by(self, rule: Rule) -> bool:
         if self.example is None or (self.by_name and rule.entries == self.rule.entries):
             return self.by_name
         return bool(narrowing.matching_entries(rule, self.example, self.wrappers, self.by_name))
@@ -111,7 +111,7 @@ def mark_wrong(
         found = _find_firing(store, name, firing, reply)
         rule, example, offered = found.rule, found.example, found.narrowings()
         change, reason = Change(), "a firing was marked wrong"
-        if narrow and found.fires(rule):
+        if narrow and found.is_matched_by(rule):
             if narrow > len(offered):
                 raise BadInput("cannot_narrow", _no_narrowing_reason(found, len(offered)))
             change, reason = offered[narrow - 1].change, f"{reason}: {offered[narrow - 1].words}"
@@ -120,7 +120,7 @@ def mark_wrong(
             change.fields["examples"] = _examples_after_moving(rule, example, "pass")
         events.mark_wrong(store, found.event)
         done = rule_changes.amend(changing, rule.slug, change, reason, version, firing=found.event.id)
-    still_fires = found.fires(done.rule)
+    still_fires = found.is_matched_by(done.rule)
     proof = prove(store, [Draft(done.rule, rule)], QUICK_CALLS)[0] if narrowed else None
     return _result_json(found, done) | {
         "proof": proof and proof.as_json(),

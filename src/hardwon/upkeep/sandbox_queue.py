@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from hardwon.base import clock, files, spool
 from hardwon.base.errors import Corrupt
-from hardwon.base.spool import is_linked, leave_in_outbox, outbox_folder
+from hardwon.base.spool import leave_in_outbox, outbox_folder, outbox_is_symlink
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.store import intake
 from hardwon.store.database import Store
@@ -54,7 +54,11 @@ def drain(store: Store) -> None:
     Files that git tracks are left alone, since a clone could have supplied them.
     """
     outbox = outbox_folder(store.workspace)
-    if not (names := files.list_folder(outbox, spool.SUFFIX)) or store.workspace.checkout is None or is_linked(outbox):
+    if (
+        not (names := files.list_folder(outbox, spool.SUFFIX))
+        or store.workspace.checkout is None
+        or outbox_is_symlink(outbox)
+    ):
         return
     from hardwon.base import git
 

@@ -57,7 +57,7 @@ def init(
     # These bring the drafter, which the status line and the audit do not need.
     from hardwon.inbox import learning
     from hardwon.inbox.queue import Inbox
-    from hardwon.inbox.sources.starter import Starter
+    from hardwon.inbox.sources.starter import StarterSource
 
     workspace = _choose_workspace(start, exactly_here)
     done = SetupResult(workspace, configfile.create_missing(workspace))
@@ -94,11 +94,11 @@ def init(
         if done.created:
             background.claim_todays_maintenance(workspace)  # a new workspace has nothing to maintain
         if starter:
-            Inbox(store).take(Starter(), latest=0)
+            Inbox(store).read_source(StarterSource(), latest=0)
         done.proposals = proposals.count_pending(store)
         done.sources = migration.unmigrated_places(store)
     _raise_if_refused(refused, done.installed)
-    done.transcripts = len(learning.own_transcripts(workspace))
+    done.transcripts = len(learning.project_transcripts(workspace))
     return done
 
 

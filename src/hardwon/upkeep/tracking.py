@@ -56,7 +56,7 @@ def link_new_events(store: Store) -> TrackResult:
     return tracked
 
 
-def catch_up(store: Store) -> bool:
+def track_briefly(store: Store) -> bool:
     """Links new events for a short time before a report, without waiting for locks. Returns whether it finished."""
     if not store.writable:
         return False
@@ -170,11 +170,11 @@ class EventLinker:
         self.since |= dict.fromkeys(MISTAKES if own_rules else (), "")
 
     def links(self, entry: TrackedEvent) -> list[Link]:
-        targets = self._rules.of(entry.text, entry.category)[:MAX_LINKS]
+        targets = self._rules.find_matches(entry.text, entry.category)[:MAX_LINKS]
         if entry.type in SUCCESSES:
-            targets += self._lessons.of(entry.text, entry.category)[:MAX_LINKS]
+            targets += self._lessons.find_matches(entry.text, entry.category)[:MAX_LINKS]
         else:
-            targets += [f"rule:{slug}" for slug in self._commands.of(entry.problem)]
+            targets += [f"rule:{slug}" for slug in self._commands.find_matches(entry.problem)]
         if not targets or not (event := events.get(self._store, entry.id)):
             return []
         meanings = self._links_for_success if entry.type in SUCCESSES else self._links_for_mistake
@@ -186,7 +186,7 @@ class EventLinker:
             return  # a mistyped year would keep a rule from ever fading
         # Getting away with what a rule forbids does not bear it out.
         done = event.solution or event.problem
-        broken = [f"rule:{slug}" for slug in self._commands.of(done)]
+        broken = [f"rule:{slug}" for slug in self._commands.find_matches(done)]
         for target in targets:
             if (
                 self._is_after_creation(event, target)
@@ -202,7 +202,7 @@ class EventLinker:
                 continue
             if is_later:
                 yield "violation", target
-            elif not events.is_known(self._store, f"precedent {target} {event.at[:10]}"):
+            elif not events.any_key_seen(self._store, f"precedent {target} {event.at[:10]}"):
                 yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
 
     def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
@@ -210,7 +210,9 @@ class EventLinker:
         if "disputes" in event.data:
             return False
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]
-        if events.is_known(self._store, *keys) or self._contradicts_rule(str(event.data.get("statement", "")), target):
+        if events.any_key_seen(self._store, *keys) or self._contradicts_rule(
+            str(event.data.get("statement", "")), target
+        ):
             return False
         return not is_later or event.data.get("label") != "rule" or bool(event.data.get("repeated"))
 
@@ -218,7 +220,7 @@ class EventLinker:
         return (event.at, event.id) > self._born[target]
 
     def _contradicts_rule(self, text: str, target: str) -> bool:
-        from hardwon.inbox.drafting.similarity import describes_breach, say_the_opposite
+        from hardwon.inbox.drafting.similarity import describes_breach, titles_conflict
 
         title = self._subjects[target].title
-        return say_the_opposite(text, title) or describes_breach(text, title)
+        return titles_conflict(text, title) or describes_breach(text, title)

@@ -82,7 +82,7 @@ class Editor:
                 self.conflicts[name] = f"/inbox/{own}", other.rule.title
 
     @property
-    def replaces(self) -> int:
+    def archive_count(self) -> int:
         """Returns how many rules in force would be archived by accepting the proposal."""
         return sum(name.startswith("rule:") for name in self.proof.conflicts) if self.proof and self.id != "rule" else 0
 

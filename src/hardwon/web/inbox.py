@@ -50,7 +50,9 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
     page = Page(query, len(waiting), PAGE_SIZE)
     cards = []
     for review in (
-        page.of(listed) if page.end <= MAX_LISTED else reviewing.reviews(store, page.of(waiting), QUICK_CALLS)
+        page.slice_of(listed)
+        if page.end <= MAX_LISTED
+        else reviewing.reviews(store, page.slice_of(waiting), QUICK_CALLS)
     ):
         cards.append(card := _build_card(store, review.proposal, {}))
         card.editor.show_proof(store, review.proof, review.proof.draft.diff)
@@ -88,7 +90,7 @@ def decide_many(request: RequestContext) -> Response:
         shown = names.parse_ids(request.form.get("listed", "").split(), "proposal").named
         decided = deciding.accept(store, IdList(ranges=[(number, number) for number in shown]))
     elif action in ("accept", "reject"):
-        ticked = names.parse_ids(request.ticked, "proposal")
+        ticked = names.parse_ids(request.ticked_values, "proposal")
         decided = deciding.accept(store, ticked) if action == "accept" else deciding.reject(store, ticked)
     else:
         raise BadInput("bad_arguments", "proposals can be accepted or rejected")
@@ -97,7 +99,7 @@ def decide_many(request: RequestContext) -> Response:
     if decided.left_out:
         text += f" Left out as disputed: {names.format_ids(decided.left_out)}."
     undo = f"/inbox?ids={decided.listed}" if decided.done and action != "undo" else ""
-    return request.redirect("/inbox", FlashMessage.of_many(text, decided.refused.values(), undo))
+    return request.redirect("/inbox", FlashMessage.for_bulk_action(text, decided.refused.values(), undo))
 
 
 def decide(request: RequestContext) -> Response:
@@ -170,7 +172,9 @@ def _quoted_title(rule: Rule) -> str:
 def _item_listing(request: RequestContext) -> dict[str, Any]:
     store = request.store
     page = Page(request.query, len(pending := items.list_pending(store)), _ITEMS_A_PAGE, "pending")
-    described = [digest.describe_item(store, item) | {"spread": item.spread} for item in page.of(pending)]
+    described = [
+        digest.describe_item(store, item) | {"frequency": item.frequency_in_words} for item in page.slice_of(pending)
+    ]
     dismissed = [item for item in items.decided_items(store) if item.status == "dismissed"]
     return {"item_page": page, "items": described, "dismissed": dismissed[-_ITEMS_A_PAGE:]}
 
@@ -179,10 +183,10 @@ def change_items(request: RequestContext) -> Response:
     """Applies the posted decision to the items named in the URL, or else to those whose boxes are ticked."""
     if (action := request.form.get("do", "dismiss")) not in _DONE:
         raise BadInput("bad_arguments", "items can be made rules, kept as advice, dismissed or put back")
-    wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked, "item")
+    wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked_values, "item")
     decided = deciding.decide_items(request.store, action, wanted)
     undo = f"/items/{decided.listed}" if decided.done and action != "undo" else ""
-    message = FlashMessage.of_many(
+    message = FlashMessage.for_bulk_action(
         _DONE[action].format(plural(len(decided.done), "item")), decided.refused.values(), undo
     )
     if action == "draft" and (made := next(filter(None, decided.done.values()), None)):

@@ -98,16 +98,16 @@ def confidence_curve(base: float, rate: float, born: str, validations: Sequence[
     def point(since: str, at: float) -> tuple[float, float]:
         return round(100 * (at - start) / (end - start), 2), round(100 - 100 * confidence(base, since, rate, at), 2)
 
-    def fading(since: str, first: float, last: float) -> str:
+    def decay_points(since: str, first: float, last: float) -> str:
         steps = max(1, math.ceil(100 * (last - first) / (end - start)))
         return " ".join("{},{}".format(*point(since, first + (last - first) * n / steps)) for n in range(steps + 1))
 
     since = max([born, *(at for at in validations if clock.to_seconds(at) <= start)])
     renewed = sorted({at for at in validations if start < clock.to_seconds(at) <= now})
     origins, edges = [since, *renewed], [start, *map(clock.to_seconds, renewed), now]
-    past = " ".join(map(fading, origins, edges, edges[1:]))
+    past = " ".join(map(decay_points, origins, edges, edges[1:]))
     marks = [point(at, clock.to_seconds(at)) for at in renewed]
-    return Curve(clock.stamp(start), past, fading(origins[-1], now, end), point(origins[-1], now), marks)
+    return Curve(clock.stamp(start), past, decay_points(origins[-1], now, end), point(origins[-1], now), marks)
 
 
 def render(store: Store) -> str:

@@ -38,7 +38,7 @@ class FlashMessage:
     saved: tuple[str, ...] = ()
 
     @classmethod
-    def of_many(cls, text: str, refused: Iterable[HardwonError], undo: str) -> "FlashMessage":
+    def for_bulk_action(cls, text: str, refused: Iterable[HardwonError], undo: str) -> "FlashMessage":
         problems = " ".join(f"Not done: {error.message}." for error in refused)
         return cls(f"{text} {one_line(problems, 600)}".strip(), "warn" if problems else "good", undo=undo)
 
@@ -53,7 +53,7 @@ class RequestContext:
         self._messages: dict[str, FlashMessage] = request.app.state.messages
 
     @property
-    def ticked(self) -> list[str]:
+    def ticked_values(self) -> list[str]:
         """Returns the values of the ticked boxes of a list."""
         return [value for name, value in self.form.items() if name.startswith("tick-")]
 
@@ -127,5 +127,5 @@ class Page:
         self.start = (self.number - 1) * size
         self.end = min(total, self.start + size)
 
-    def of(self, items: Sequence[Item]) -> list[Item]:
+    def slice_of(self, items: Sequence[Item]) -> list[Item]:
         return list(items[self.start : self.end])

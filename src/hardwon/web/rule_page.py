@@ -53,7 +53,7 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
         fired=fired,
         firings=_firing_rows(store, rule, not item.archived, fired, request.form),
         changed=changed,
-        history=changed.of(facts["history"][::-1]),
+        history=changed.slice_of(facts["history"][::-1]),
         reason=request.form.get("reason", ""),
     )
 
@@ -161,7 +161,7 @@ class FiringRow:
 
 def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Mapping[str, str]) -> list[FiringRow]:
     target = f"rule:{rule.slug}"
-    wrong, found = events.marked_wrong(store, target), []
+    wrong, found = events.wrong_firing_ids(store, target), []
     for event in events.firings(store, target, page.start, page.size):
         can_be_marked = is_active and event.type in rule_feedback.MARKABLE and rule_feedback.can_be_marked(event)
         found.append(row := FiringRow(event, can_be_marked, event.id in wrong))
@@ -191,7 +191,7 @@ def _undo_mark(store: Store, slug: str, firing: str) -> FlashMessage:
 
 def _add_narrowings(store: Store, rule: Rule, row: FiringRow) -> None:
     firing = rule_feedback.firing_of(store, rule, row.event)
-    row.still_fires, row.needs_reply = firing.fires(rule), firing.example is None
+    row.still_fires, row.needs_reply = firing.is_matched_by(rule), firing.example is None
     try:
         firing = rule_feedback.firing_of(store, rule, row.event, row.reply) if row.reply else firing
     except BadInput as error:

@@ -36,7 +36,7 @@ def show(request: RequestContext) -> Response:
     if words := query.get("q", "").casefold().split():
         rows = _filter_by_words(store, rows, words)
     page = Page(query, len(rows), UNUSED_PAGE_SIZE if status == "unused" else PAGE_SIZE)
-    rows = page.of(sort_rows(rows, sort, bool(query.get("reverse"))))
+    rows = page.slice_of(sort_rows(rows, sort, bool(query.get("reverse"))))
     return request.page(
         "rules.html",
         rows=rows,
@@ -56,7 +56,7 @@ def show(request: RequestContext) -> Response:
 def change(request: RequestContext) -> Response:
     """Archives the ticked rules, or undoes that."""
     store, is_undo = request.store, request.form.get("do") == "undo"
-    slugs = request.query.pop("slugs", "").split("\n") if is_undo else request.ticked
+    slugs = request.query.pop("slugs", "").split("\n") if is_undo else request.ticked_values
     moved, refused = [], []
     with file_transaction.transaction(store) as changing:
         for slug in filter(None, slugs):
@@ -69,7 +69,7 @@ def change(request: RequestContext) -> Response:
                 refused.append(error)
     text = f"{'Restored' if is_undo else 'Archived'} {plural(len(moved), 'rule')}."
     undo = "/rules" + with_query(request.query, slugs="\n".join(moved)) if moved and not is_undo else ""
-    return request.redirect("/rules", FlashMessage.of_many(text, refused, undo))
+    return request.redirect("/rules", FlashMessage.for_bulk_action(text, refused, undo))
 
 
 def sort_rows(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
@@ -121,7 +121,7 @@ def show_instructions(request: RequestContext) -> Response:
     return request.page(
         "instructions.html",
         page=(page := Page(request.query, len(rows), _LINES_A_PAGE)),
-        rows=page.of(rows),
+        rows=page.slice_of(rows),
         by_source={row["source"]: row for row in every},
         counts=Counter(row["status"] for row in every),
         tokens=sum(row["tokens"] for row in every),

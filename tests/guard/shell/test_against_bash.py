@@ -195,4 +195,7 @@ def test_the_reader_agrees_with_bash(bash, seed):
             if command.proven and status == 0:
                 assert number in succeeded, (line, failing)
             if number in ran:
-                assert {numbers[before] for before in command.after if before in numbers} <= succeeded, (line, failing)
+                assert {numbers[before] for before in command.must_have_succeeded if before in numbers} <= succeeded, (
+                    line,
+                    failing,
+                )

@@ -162,7 +162,7 @@ def test_bash_can_start_either_shell(line):
 )
 def test_what_must_have_succeeded(line, is_proven):
     call = ResolvedCall(ToolCall(line, tools=["PowerShell"]), "/project", branch="main")
-    assert (0 in call.commands[-1].after) == is_proven
+    assert (0 in call.commands[-1].must_have_succeeded) == is_proven
 
 
 @pytest.mark.parametrize(

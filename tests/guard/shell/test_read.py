@@ -228,7 +228,7 @@ def test_proven(line):
     ],
 )
 def test_after(line, after):
-    assert named(line, "z").after == after
+    assert named(line, "z").must_have_succeeded == after
 
 
 @pytest.mark.parametrize(

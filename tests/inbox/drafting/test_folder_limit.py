@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.base.rule import Rule
-from hardwon.guard.examples import failing_examples, fires
+from hardwon.guard.examples import failing_examples, matches_example
 from hardwon.inbox.drafting.draft import limit_to_folder
 from hardwon.inbox.grammar import draft
 from hardwon.rules.fields import validate_fields
@@ -25,7 +25,7 @@ def write(path, content="x"):
 )
 def test_a_rule_holds_only_in_its_folder(sentence, stopped, passed):
     rule = limit_to_folder(draft(sentence), "apps/web")
-    assert [one for one in stopped + passed if fires(rule, one)] == stopped
+    assert [one for one in stopped + passed if matches_example(rule, one)] == stopped
     assert rule.examples["match"] and failing_examples(rule) == []
 
 
@@ -36,7 +36,7 @@ def test_a_requirement_counts_the_folders_edits_wherever_the_commit_is_made():
 
 def test_a_folders_name_is_no_glob():
     rule = limit_to_folder(draft("Never edit `*.css`"), "app/[id]")
-    assert fires(rule, write("app/[id]/a.css")) and not fires(rule, write("app/i/a.css"))
+    assert matches_example(rule, write("app/[id]/a.css")) and not matches_example(rule, write("app/i/a.css"))
 
 
 def test_advice_is_shown_in_the_folder():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.base.rule import Rule
-from hardwon.inbox.drafting.similarity import MAX_RELATED, SimilarityIndex, say_the_opposite, say_the_same
+from hardwon.inbox.drafting.similarity import MAX_RELATED, SimilarityIndex, titles_agree, titles_conflict
 from hardwon.rules.fields import validate_fields
 
 SAME = [
@@ -71,7 +71,7 @@ NEITHER = [
 )
 def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     for one, other in ((a, b), (b, a)):
-        assert (say_the_same(one, other), say_the_opposite(one, other)) == expected
+        assert (titles_agree(one, other), titles_conflict(one, other)) == expected
         index = SimilarityIndex([("key", Rule("", one))])
         assert (bool(index.duplicates(Rule("", other))), bool(index.conflicts(Rule("", other)))) == expected
 
@@ -136,12 +136,12 @@ TITLES = st.lists(WORDS, max_size=6).map(" ".join)
 
 @given(TITLES, TITLES)
 def test_the_index_agrees_with_the_pairwise_answers(a, b):
-    assert say_the_same(a, a) and not say_the_opposite(a, a)
-    assert (say_the_same(a, b), say_the_opposite(a, b)) == (say_the_same(b, a), say_the_opposite(b, a)) != (True, True)
+    assert titles_agree(a, a) and not titles_conflict(a, a)
+    assert (titles_agree(a, b), titles_conflict(a, b)) == (titles_agree(b, a), titles_conflict(b, a)) != (True, True)
     index = SimilarityIndex([(1, Rule("", a))])
     assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (
-        say_the_same(a, b),
-        say_the_opposite(a, b),
+        titles_agree(a, b),
+        titles_conflict(a, b),
     )
 
 

@@ -44,7 +44,7 @@ _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 
 def terms(text: str) -> list[str]:
     """Returns the search terms of a text, in order, repeats kept."""
-    return terms_of(split_into_word_parts(text))
+    return terms_from_parts(split_into_word_parts(text))
 
 
 def split_into_word_parts(text: str) -> list[str]:
@@ -67,7 +67,7 @@ def split_into_word_parts(text: str) -> list[str]:
     return found
 
 
-def terms_of(parts: list[str]) -> list[str]:
+def terms_from_parts(parts: list[str]) -> list[str]:
     found = []
     for part in parts:
         if is_written_without_spaces(part):
@@ -78,7 +78,7 @@ def terms_of(parts: list[str]) -> list[str]:
     return found
 
 
-def words_of(parts: list[str]) -> list[str]:
+def stem_all_words(parts: list[str]) -> list[str]:
     """Stems each word for phrase matching, keeping stop words.
 
     Chinese and Japanese are split into single characters.
@@ -89,7 +89,7 @@ def words_of(parts: list[str]) -> list[str]:
     return found
 
 
-def pairs_of(parts: list[str]) -> list[str]:
+def adjacent_word_pairs(parts: list[str]) -> list[str]:
     """Pairs neighbouring words, since "log in" and "pull request" mean more than their parts."""
     stems = ["" if is_written_without_spaces(part) else stem(part) for part in parts]
     return [f"{stems[at - 1]} {stems[at]}" for at in range(1, len(stems)) if stems[at - 1] and stems[at]]

@@ -15,10 +15,10 @@ from hardwon.clients.payload import (
     clip_output,
     join_paragraphs,
     leading_number,
+    object_field,
+    object_list,
     refusal_reason,
     require_object,
-    table,
-    tables,
     text,
 )
 
@@ -69,8 +69,8 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     elif hook_event.kind == "stop":
         hook_event.again = payload.get("stop_hook_active") is True
         hook_event.text = "" if event == "SubagentStop" else text(payload, "last_assistant_message")
-        hook_event.running_tasks = [text(task, "id") for task in tables(payload, "background_tasks")]
-        hook_event.scheduled = [text(one, "prompt") for one in tables(payload, "session_crons")]
+        hook_event.running_tasks = [text(task, "id") for task in object_list(payload, "background_tasks")]
+        hook_event.scheduled = [text(one, "prompt") for one in object_list(payload, "session_crons")]
     elif hook_event.kind == "prompt":
         from hardwon.clients.typed import slash_request, text_typed_by_person
 
@@ -79,18 +79,18 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         if "<task-notification>" in prompt:
             hook_event.ended_tasks = ended_tasks(prompt)
     else:
-        tool, given = text(payload, "tool_name"), table(payload, "tool_input")
-        hook_event.action = action(tool, given, hook_event.cwd, text(payload, "tool_use_id"))
+        tool, given = text(payload, "tool_name"), object_field(payload, "tool_input")
+        hook_event.action = to_tool_call(tool, given, hook_event.cwd, text(payload, "tool_use_id"))
         if event == "PostToolUseFailure":
             hook_event.result = (
                 Result("rejected") if payload.get("is_interrupt") is True else failure_result(text(payload, "error"))
             )
         elif event == "PostToolUse":
-            response = table(payload, "tool_response")
+            response = object_field(payload, "tool_response")
             output = join_paragraphs(text(response, "stdout"), text(response, "stderr"))
             hook_event.result = success_result(hook_event.action, response, output)
             if tool == "AskUserQuestion":
-                hook_event.answers = [str(answer) for answer in table(response, "answers").values()]
+                hook_event.answers = [str(answer) for answer in object_field(response, "answers").values()]
     return hook_event
 
 
@@ -114,7 +114,7 @@ def _is_codex(payload: Json) -> bool:
     return "turn_id" in payload or ("model" in payload and "permission_mode" in payload)
 
 
-def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     call = payload.call_with_tool_names(
         tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool, "mcp__", "__")
     )

@@ -44,7 +44,7 @@ def uninstall(root: Path) -> list[Path]:
     return HOOK_ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     return all_hooks_disabled(*_settings_files(root))
 
 

@@ -12,9 +12,9 @@ from hardwon.base import files
 from hardwon.base.errors import BadInput
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
-from hardwon.clients.claude import action, failure_result, success_result
+from hardwon.clients.claude import failure_result, success_result, to_tool_call
 from hardwon.clients.health import home_of, is_within_any
-from hardwon.clients.payload import clip_output, content_text, parse_object, table, tables, text
+from hardwon.clients.payload import clip_output, content_text, object_field, object_list, parse_object, text
 from hardwon.clients.transcript import (
     Json,
     ReadProgress,
@@ -88,7 +88,7 @@ def find(roots: list[Path]) -> list[Path]:
 
 
 def recognises(path: Path) -> bool:
-    return any(row.get("type") in ("user", "assistant") and table(row, "message") for row in first_rows(path))
+    return any(row.get("type") in ("user", "assistant") and object_field(row, "message") for row in first_rows(path))
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -109,28 +109,32 @@ def _conversation_start_folder(path: Path) -> str:
 
 
 def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
-    kind, message = row.get("type"), table(row, "message")
+    kind, message = row.get("type"), object_field(row, "message")
     if kind == "assistant":
-        for block in tables(message, "content"):
+        for block in object_list(message, "content"):
             if block.get("type") == "tool_use":
-                call = action(text(block, "name"), table(block, "input"), text(row, "cwd"), text(block, "id"))
+                call = to_tool_call(
+                    text(block, "name"), object_field(block, "input"), text(row, "cwd"), text(block, "id")
+                )
                 store_awaited_call(memory, call.id, call)
     elif kind == "user":
-        results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
+        results = [block for block in object_list(message, "content") if block.get("type") == "tool_result"]
         for block in results:
             yield from _result_events(row, block, memory, name)
-        if not results and _from_a_person(row):
+        if not results and _is_from_a_person(row):
             yield from _prompt_events(row, content_text(message, "content"), name)
     elif kind == "attachment":  # a message typed while the agent was at work
-        queued = table(row, "attachment")
+        queued = object_field(row, "attachment")
         if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
-            yield from _prompt_events(row, content_text(queued, "prompt") if _from_a_person(row | queued) else "", name)
+            yield from _prompt_events(
+                row, content_text(queued, "prompt") if _is_from_a_person(row | queued) else "", name
+            )
 
 
-def _from_a_person(row: Json) -> bool:
+def _is_from_a_person(row: Json) -> bool:
     return (
         not any(map(row.get, _NOT_FROM_A_PERSON))
-        and table(row, "origin").get("kind", "human") == "human"
+        and object_field(row, "origin").get("kind", "human") == "human"
         and row.get("rowSource") not in ("hook", "harness")
     )
 
@@ -149,7 +153,7 @@ def _result_events(row: Json, block: Json, memory: Json, name: str) -> Iterator[
 
 def _read_result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
     if block.get("is_error") is not True:
-        return success_result(call, table(row, "toolUseResult"), output)
+        return success_result(call, object_field(row, "toolUseResult"), output)
     denial = text(row, "toolDenialKind")
     if denial == "user-rejected" or output.startswith(_REJECTED):
         return Result("rejected")
@@ -163,7 +167,7 @@ def _read_result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
 def _prompt_events(row: Json, message: str, name: str) -> Iterator[HookEvent]:
     if words := text_typed_by_person(message):
         by_sdk = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
-        event = _make_event("scripted" if by_sdk and not table(row, "origin") else "prompt", row, name)
+        event = _make_event("scripted" if by_sdk and not object_field(row, "origin") else "prompt", row, name)
         event.text, event.id = words, text(row, "uuid")
         yield event
 

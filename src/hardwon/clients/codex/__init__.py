@@ -11,11 +11,11 @@ from hardwon.clients.payload import (
     clip_output,
     latest_rows,
     number,
+    object_field,
     refusal_reason,
     require_object,
     result_from_exit_code,
     strings,
-    table,
     text,
 )
 
@@ -60,9 +60,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
         event.text = "" if event.subagent else text_typed_by_person(text(payload, "prompt"))
     elif kind != "compacted":
-        tool, given = text(payload, "tool_name"), table(payload, "tool_input")
+        tool, given = text(payload, "tool_name"), object_field(payload, "tool_input")
         id = text(payload, "parent_tool_use_id" if _repeats_shell_patch(payload) else "tool_use_id")
-        event.action = action(tool, given, event.cwd, id)
+        event.action = to_tool_call(tool, given, event.cwd, id)
         if kind == "after":
             event.result = _read_result(payload, event.action)
     return event
@@ -81,7 +81,7 @@ def _repeats_shell_patch(payload: Json) -> bool:
     )
 
 
-def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     # The tool's namespace may stand before its name, as in `collaborationspawn_agent`.
     shared = payload.SUBAGENT if tool.endswith("spawn_agent") and not tool.startswith("mcp__") else None
     call = payload.call_with_tool_names(tool, given, cwd, id, shared, *payload.mcp_names(tool, "mcp__", "__"))
@@ -94,7 +94,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
         if argv:
             call.command = _join_command(argv)
         else:
-            payload.shell_call(call, text(given, "command", "cmd"))
+            payload.set_shell_command(call, text(given, "command", "cmd"))
         if "*** Begin Patch" in call.command:
             from hardwon.clients.patch import fill_in_from_shell
 
@@ -123,14 +123,16 @@ def _process_working_folder() -> str:
 
 def _read_result(payload: Json, call: ToolCall) -> Result:
     if not call.command:  # a patch that fails fires no event
-        return Result("failed" if table(payload, "tool_response").get("isError") is True else "ok")
+        return Result("failed" if object_field(payload, "tool_response").get("isError") is True else "ok")
     code = _find_exit_code(text(payload, "transcript_path"), call.id)
     return Result(result_from_exit_code(code), clip_output(text(payload, "tool_response")), code)
 
 
 def _find_exit_code(transcript: str, id: str) -> int | None:
     """Finds a command's exit code near the end of the transcript, since the payload has none."""
-    items = (table(table(row, "payload"), "item") for row in latest_rows(transcript, "item_completed", id))
+    items = (
+        object_field(object_field(row, "payload"), "item") for row in latest_rows(transcript, "item_completed", id)
+    )
     return next((number(item, "exit_code") for item in items if item.get("id") == id), None)
 
 

@@ -14,7 +14,7 @@ from hardwon.base import system
 from hardwon.clients import CLIENTS
 from hardwon.clients.codex import KINDS
 from hardwon.clients.health import has_signs_of_use, home_of
-from hardwon.clients.payload import table
+from hardwon.clients.payload import object_field
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import SERVER, HookEntries
 from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_hardwon
@@ -57,26 +57,28 @@ def uninstall(root: Path) -> list[Path]:
     return changed
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     settings = JsonSettings(home_of("codex"), "hooks.json") if is_global else JsonSettings(root, _HOOKS)
     routes = [route for route, _ in replace(HOOK_ENTRIES, is_global=is_global).find(settings)]
     return _approval_problems(settings, routes, home_of("codex"), root)
 
 
 def has_plugin(root: Path) -> bool:
-    plugins = table(user_config(home_of("codex")), "plugins")
-    return any(name.startswith("hardwon@") and table(plugins, name).get("enabled") is not False for name in plugins)
+    plugins = object_field(user_config(home_of("codex")), "plugins")
+    return any(
+        name.startswith("hardwon@") and object_field(plugins, name).get("enabled") is not False for name in plugins
+    )
 
 
 def _approval_problems(hooks: JsonSettings, routes: list[Route], home: Path, root: Path) -> list[str]:
     user, project = user_config(home), user_config(root / ".codex")
-    features = table(user, "features") | table(project, "features")
+    features = object_field(user, "features") | object_field(project, "features")
     found = []
     if features.get("hooks", features.get("codex_hooks")) is False:
         found.append("Hooks are switched off under [features] in Codex's config.toml. Remove that line.")
-    if hooks.root != home and not _is_trusted(root, table(user, "projects")):
+    if hooks.root != home and not _is_trusted(root, object_field(user, "projects")):
         found.append("Codex does not trust this folder yet, so it skips its hooks. Start `codex` here and trust it.")
-    states = table(table(user, "hooks"), "state")
+    states = object_field(object_field(user, "hooks"), "state")
     if waiting := [str(route[1]) for route in routes if not _is_approved(hooks, route, states)]:
         found.append(
             f"Codex skips hooks that are not approved as they now stand ({', '.join(waiting)}). "
@@ -94,7 +96,7 @@ def user_config(folder: Path) -> dict[str, Any]:
 
 def _is_trusted(root: Path, projects: dict[str, Any]) -> bool:
     folders = [root, root.resolve(), *_main_checkout(root)]
-    return any(table(projects, str(folder)).get("trust_level") == "trusted" for folder in folders)
+    return any(object_field(projects, str(folder)).get("trust_level") == "trusted" for folder in folders)
 
 
 def _main_checkout(root: Path) -> list[Path]:
@@ -114,7 +116,9 @@ def _is_approved(hooks: JsonSettings, route: Route, states: dict[str, Any]) -> b
     identity["hooks"] = [entry | ({"command": on_windows} if on_windows and system.IS_WINDOWS else {})]
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     digest = f"sha256:{hashlib.sha256(canonical.encode(errors='replace')).hexdigest()}"
-    recorded = [table(states, f"{path}:{name}:{group}:{position}") for path in (hooks.path, hooks.path.resolve())]
+    recorded = [
+        object_field(states, f"{path}:{name}:{group}:{position}") for path in (hooks.path, hooks.path.resolve())
+    ]
     return any(state.get("trusted_hash") == digest and state.get("enabled") is not False for state in recorded)
 
 
@@ -127,7 +131,7 @@ class CodexConfig(SettingsFile):
         try:
             self._server = _read_server(self._text)
         except tomllib.TOMLDecodeError as error:
-            raise self.unreadable(f"not valid TOML: {error}") from error
+            raise self.unreadable_error(f"not valid TOML: {error}") from error
 
     def add_server(self, command: list[str]) -> None:
         if self._server.get("command") in (command[0], "hardwon"):
@@ -159,4 +163,4 @@ class CodexConfig(SettingsFile):
 
 
 def _read_server(text: str) -> dict[str, Any]:
-    return table(table(tomllib.loads(text), "mcp_servers"), SERVER)
+    return object_field(object_field(tomllib.loads(text), "mcp_servers"), SERVER)

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import FileChange, Result, ToolCall
-from hardwon.clients.codex import action
+from hardwon.clients.codex import to_tool_call
 from hardwon.clients.health import home_of, is_within_any
 from hardwon.clients.patch import update_changes
-from hardwon.clients.payload import clip_output, content_text, number, result_from_exit_code, table, text
+from hardwon.clients.payload import clip_output, content_text, number, object_field, result_from_exit_code, text
 from hardwon.clients.transcript import (
     Json,
     ReadProgress,
@@ -45,7 +45,9 @@ def find(roots: list[Path]) -> list[Path]:
 
 def recognises(path: Path) -> bool:
     kinds = ("session_meta", "response_item", "event_msg")
-    return any((row.get("type") in kinds and table(row, "payload")) or "record_type" in row for row in first_rows(path))
+    return any(
+        (row.get("type") in kinds and object_field(row, "payload")) or "record_type" in row for row in first_rows(path)
+    )
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -59,7 +61,8 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
 
 def _conversation_start_folder(path: Path) -> str:
     return next(
-        filter(None, (text(table(row, "payload"), "cwd") or _cwd_from_message(row) for row in first_rows(path))), ""
+        filter(None, (text(object_field(row, "payload"), "cwd") or _cwd_from_message(row) for row in first_rows(path))),
+        "",
     )
 
 
@@ -70,7 +73,7 @@ def _cwd_from_message(message: Json) -> str:
 
 
 def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
-    body = table(row, "payload") or row  # the oldest rows have no envelope
+    body = object_field(row, "payload") or row  # the oldest rows have no envelope
     kind = body.get("type")
     if kind in ("token_count", "reasoning", "agent_message"):  # about half of all rows
         return
@@ -84,12 +87,12 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         memory["cwd"] = memory.get("cwd") or _cwd_from_message(row)
         yield from _prompt_events(row, memory, name, "message", content_text(row, "content"))
     elif kind == "item_completed":
-        yield from _events_of_item(row, table(body, "item"), memory, name)
+        yield from _events_of_item(row, object_field(body, "item"), memory, name)
     elif kind in _CALLS:
         given = (
-            table(body, "arguments")
+            object_field(body, "arguments")
             or parse_nested(text(body, "arguments"))
-            or table(body, "action")
+            or object_field(body, "action")
             or {"input": body.get("input")}
         )
         cwd = os.path.join(memory.get("cwd", ""), text(given, "workdir")).rstrip("/")
@@ -98,9 +101,9 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             tool = f"{server.removesuffix('__')}__{tool}"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
             id = text(body, "call_id")
-            store_awaited_call(memory, id, action(tool, given, cwd, id))
+            store_awaited_call(memory, id, to_tool_call(tool, given, cwd, id))
     elif kind in _OUTPUTS and (call := take_awaited_call(memory, text(body, "call_id"))):
-        output = content_text(body, "output") or content_text(table(body, "output"), "content")
+        output = content_text(body, "output") or content_text(object_field(body, "output"), "content")
         result = _read_result(output, call)
         # A command that is still running gets an item of its own when it ends.
         if not (memory.get("itemised") and call.command and result.status == "unknown"):
@@ -113,8 +116,8 @@ def _note_session_start(meta: Json, memory: Json) -> None:
         memory.update(
             conversation=text(meta, "session_id", "id"),
             cwd=text(meta, "cwd"),
-            branch=text(table(meta, "git"), "branch"),
-            subagent=text(meta, "id") if "subagent" in table(meta, "source") else "",
+            branch=text(object_field(meta, "git"), "branch"),
+            subagent=text(meta, "id") if "subagent" in object_field(meta, "source") else "",
             began=text(meta, "timestamp"),
         )
 
@@ -130,13 +133,13 @@ def _events_of_item(row: Json, item: Json, memory: Json, name: str) -> Iterator[
         asked = take_awaited_call(memory, id)
         status, code = item.get("status"), number(item, "exit_code")
         if kind == "CommandExecution":
-            call = action("Bash", item, _folder_from_uri(text(item, "cwd")) or memory.get("cwd", ""), id)
+            call = to_tool_call("Bash", item, _folder_from_uri(text(item, "cwd")) or memory.get("cwd", ""), id)
             result = Result(result_from_exit_code(code), clip_output(text(item, "aggregated_output")), code)
         elif kind == "McpToolCall":
-            call = action(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, memory.get("cwd", ""), id)
+            call = to_tool_call(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, memory.get("cwd", ""), id)
             result = Result("ok" if status == "completed" else "failed")
         else:
-            changes = list(_file_changes(table(item, "changes")))
+            changes = list(_file_changes(object_field(item, "changes")))
             call = asked or ToolCall(changes=changes, cwd=memory.get("cwd", ""), id=id, tools=["apply_patch"])
             result = Result("ok") if status == "completed" else Result("failed", clip_output(text(item, "stderr")))
         yield _result_event(row, memory, name, call, Result("rejected") if status == "declined" else result)
@@ -148,7 +151,7 @@ def _folder_from_uri(place: str) -> str:
 
 def _file_changes(files: Json) -> Iterator[FileChange]:
     for path in files:
-        change = table(files, path)
+        change = object_field(files, path)
         if change.get("type") == "update":
             yield from update_changes(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
         elif change.get("type") == "delete":
@@ -158,7 +161,7 @@ def _file_changes(files: Json) -> Iterator[FileChange]:
 
 
 def _read_result(output: str, call: ToolCall) -> Result:
-    if wrapped := table(whole := parse_nested(output), "metadata"):
+    if wrapped := object_field(whole := parse_nested(output), "metadata"):
         code, output = number(wrapped, "exit_code"), text(whole, "output")
     else:
         header, divided, rest = output.partition("Output:\n")

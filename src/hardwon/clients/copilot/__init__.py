@@ -17,11 +17,11 @@ from hardwon.clients.payload import (
     embedded_object,
     latest_rows,
     leading_number,
+    object_field,
     refusal_reason,
     require_object,
     result_from_exit_code,
     strings,
-    table,
     text,
 )
 
@@ -82,11 +82,11 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         hook_event.text = _last_reply(hook_event.transcript, "timestamp" in payload)
     elif kind in ("before", "after"):
         given = payload.get("toolArgs", payload.get("tool_input"))
-        hook_event.action = action(text(payload, "toolName", "tool_name"), given, hook_event.cwd)
+        hook_event.action = to_tool_call(text(payload, "toolName", "tool_name"), given, hook_event.cwd)
         if event == "postToolUseFailure":
             hook_event.result = Result("failed", clip_output(text(payload, "error")))
         elif kind == "after":
-            outcome = table(payload, "toolResult") or table(payload, "tool_result")
+            outcome = object_field(payload, "toolResult") or object_field(payload, "tool_result")
             hook_event.result = read_result(hook_event.action, text(outcome, "textResultForLlm", "text_result_for_llm"))
             if text(outcome, "resultType", "result_type") == "failure":
                 hook_event.result.status = "failed"
@@ -104,7 +104,7 @@ def _last_reply(transcript: str, is_live: bool) -> str:
 def _reply_in_transcript(transcript: str) -> str | None:
     """Finds this turn's reply in the transcript. The search stops at a prompt, a call or an earlier turn's end."""
     for row in latest_rows(transcript):
-        kind, data = row.get("type"), table(row, "data")
+        kind, data = row.get("type"), object_field(row, "data")
         if kind == "assistant.message" and "agentId" not in row:
             return None if data.get("toolRequests") else text(data, "content")
         if "agentId" not in row and (
@@ -121,7 +121,7 @@ def _infer_event_name(payload: Json) -> str:
     return "preToolUse" if "toolName" in payload and "toolResult" not in payload and "error" not in payload else ""
 
 
-def action(tool: str, arguments: object, cwd: str) -> ToolCall:
+def to_tool_call(tool: str, arguments: object, cwd: str) -> ToolCall:
     """Converts a Copilot tool's name and arguments to a `ToolCall`. It has no id, since Copilot gives hooks none."""
     given = embedded_object({"input": arguments}, "input") or (
         {} if arguments in ({}, "{}", None) else {"input": arguments}

@@ -44,7 +44,7 @@ def uninstall(root: Path) -> list[Path]:
     return HOOK_ENTRIES.uninstall(root, _HOOKS, _SERVERS)
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     project = root / ".github/copilot"
     return all_hooks_disabled(
         project / "settings.local.json", project / "settings.json", home_of("copilot") / "settings.json"

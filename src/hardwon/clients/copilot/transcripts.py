@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
-from hardwon.clients.copilot import action, read_result
+from hardwon.clients.copilot import read_result, to_tool_call
 from hardwon.clients.health import home_of, is_within_any
-from hardwon.clients.payload import clip_output, table, text
+from hardwon.clients.payload import clip_output, object_field, text
 from hardwon.clients.transcript import (
     Json,
     ReadProgress,
@@ -24,11 +24,15 @@ from hardwon.clients.typed import text_typed_by_person
 
 def find(roots: list[Path]) -> list[Path]:
     paths = home_of("copilot").glob("session-state/*/events.jsonl")
-    return sorted(path for path in paths if is_within_any(text(table(_session_start(path), "context"), "cwd"), roots))
+    return sorted(
+        path for path in paths if is_within_any(text(object_field(_session_start(path), "context"), "cwd"), roots)
+    )
 
 
 def recognises(path: Path) -> bool:
-    return any(row.get("type") in ("session.start", "user.message") and table(row, "data") for row in first_rows(path))
+    return any(
+        row.get("type") in ("session.start", "user.message") and object_field(row, "data") for row in first_rows(path)
+    )
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -41,14 +45,14 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
 
 
 def _session_start(path: Path) -> Json:
-    return next((table(row, "data") for row in first_rows(path) if row.get("type") == "session.start"), {})
+    return next((object_field(row, "data") for row in first_rows(path) if row.get("type") == "session.start"), {})
 
 
 def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
-    kind, data = row.get("type"), table(row, "data")
+    kind, data = row.get("type"), object_field(row, "data")
     if kind in ("session.start", "session.resume"):
         memory.setdefault("conversation", text(data, "sessionId"))
-        if context := table(data, "context"):
+        if context := object_field(data, "context"):
             memory.update(cwd=text(context, "cwd"), branch=text(context, "branch"))
     elif kind == "user.message" and not row.get("agentId") and text(data, "source") in ("", "user"):
         if words := text_typed_by_person(text(data, "content")):
@@ -56,7 +60,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             event.text = words
             yield event
     elif kind == "tool.execution_start":
-        call = action(text(data, "toolName"), data.get("arguments"), memory.get("cwd", ""))
+        call = to_tool_call(text(data, "toolName"), data.get("arguments"), memory.get("cwd", ""))
         store_awaited_call(memory, text(data, "toolCallId"), call)
     elif kind == "tool.execution_complete" and (done := take_awaited_call(memory, text(data, "toolCallId"))):
         event = _make_event("after", row, memory, name)
@@ -66,10 +70,10 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
 
 def _read_result(data: Json, call: ToolCall) -> Result:
     if data.get("success") is False:
-        error = table(data, "error")
+        error = object_field(data, "error")
         code = text(error, "code")
         return Result(code if code in ("denied", "rejected") else "failed", clip_output(text(error, "message")))
-    output = text(table(data, "result"), "content")
+    output = text(object_field(data, "result"), "content")
     if "Additional guidance from postToolUse hooks" in output:
         output = output.rpartition('\n\nTool "')[0]
     return read_result(call, output)

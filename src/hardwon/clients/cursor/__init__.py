@@ -12,11 +12,11 @@ from hardwon.clients.payload import (
     embedded_object,
     join_paragraphs,
     number,
+    object_list,
     refusal_reason,
     require_object,
     result_from_exit_code,
     strings,
-    tables,
     text,
 )
 
@@ -62,9 +62,11 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
         hook_event.text = text_typed_by_person(text(payload, "prompt"))
     elif event == "beforeShellExecution":
-        hook_event.action = action("Shell", {"command": text(payload, "command")}, hook_event.cwd)
+        hook_event.action = to_tool_call("Shell", {"command": text(payload, "command")}, hook_event.cwd)
     elif kind in ("before", "after"):
-        hook_event.action = action(text(payload, "tool_name"), embedded_object(payload, "tool_input"), hook_event.cwd)
+        hook_event.action = to_tool_call(
+            text(payload, "tool_name"), embedded_object(payload, "tool_input"), hook_event.cwd
+        )
         if kind == "after":
             hook_event.result = (
                 _success_result(payload, hook_event.action) if event == "postToolUse" else _failure_result(payload)
@@ -81,7 +83,7 @@ def _project_folder(roots: list[str]) -> str:
     return next((root for root in roots if "\0" not in root and Workspace.find(root)), roots[0])
 
 
-def action(tool: str, given: Json, cwd: str) -> ToolCall:
+def to_tool_call(tool: str, given: Json, cwd: str) -> ToolCall:
     """Converts a Cursor tool's name and input to a `ToolCall`. It has no id, since Cursor's transcripts have none."""
     server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
     call = payload.call_with_tool_names(
@@ -89,7 +91,7 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     )
     path = text(given, "file_path", "path", "target_file", "target_notebook")
     if tool in ("Shell", "Bash"):
-        payload.shell_call(call, text(given, "command"))
+        payload.set_shell_command(call, text(given, "command"))
         if folder := text(given, "working_directory", "cwd"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "Grep":
@@ -98,7 +100,9 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
         return call
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
         whole = [FileChange(path, "write", text(given, "content", "contents"))]
-        call.changes = payload.replacements(path, given) if tables(given, "edits") or "new_string" in given else whole
+        call.changes = (
+            payload.replacements(path, given) if object_list(given, "edits") or "new_string" in given else whole
+        )
     elif tool == "Delete":
         call.changes = [FileChange(path, "delete")]
     elif tool == "Read":

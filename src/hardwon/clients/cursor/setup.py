@@ -43,7 +43,7 @@ def uninstall(root: Path) -> list[Path]:
     return HOOK_ENTRIES.uninstall(root, _HOOKS, _SERVERS)
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     path = home_of("cursor") / "hooks.json" if is_global else root / _HOOKS
     return (
         [f"Cursor is reported to ignore {path} when it is a link. Replace it with a copy."] if path.is_symlink() else []

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result
-from hardwon.clients.cursor import action
-from hardwon.clients.payload import content_text, table, tables, text
+from hardwon.clients.cursor import to_tool_call
+from hardwon.clients.payload import content_text, object_field, object_list, text
 from hardwon.clients.transcript import Json, ReadProgress, SkippedLine, first_rows, read_lines, read_lines_at
 from hardwon.clients.typed import text_typed_by_person
 
@@ -25,7 +25,7 @@ def find(roots: list[Path]) -> list[Path]:
 
 
 def recognises(path: Path) -> bool:
-    return any(row.get("role") == "user" and "content" in table(row, "message") for row in first_rows(path))
+    return any(row.get("role") == "user" and "content" in object_field(row, "message") for row in first_rows(path))
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -39,14 +39,14 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
 
 def _events_of_row(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
     subagent = path.stem if path.parent.name == "subagents" else ""
-    conversation, message = path.parent.parent.name if subagent else path.stem, table(row, "message")
+    conversation, message = path.parent.parent.name if subagent else path.stem, object_field(row, "message")
     if row.get("role") == "user" and not subagent:
         query = content_text(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
         if words := text_typed_by_person(query):
             yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
-    for block in tables(message, "content"):
+    for block in object_list(message, "content"):
         if block.get("type") == "tool_use":
-            call = action(text(block, "name"), table(block, "input"), cwd)
+            call = to_tool_call(text(block, "name"), object_field(block, "input"), cwd)
             yield HookEvent(
                 "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=Result("unknown")
             )

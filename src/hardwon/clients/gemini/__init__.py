@@ -11,10 +11,10 @@ from hardwon.clients.payload import (
     clip_output,
     content_text,
     leading_number,
+    object_field,
     refusal_reason,
     require_object,
     strings,
-    table,
     text,
 )
 
@@ -57,22 +57,22 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
         event.text = text_typed_by_person(text(payload, "prompt"))
     elif kind != "compacted":
-        event.action = action(text(payload, "tool_name"), table(payload, "tool_input"), event.cwd)
-        if server := text(context := table(payload, "mcp_context"), "server_name"):
+        event.action = to_tool_call(text(payload, "tool_name"), object_field(payload, "tool_input"), event.cwd)
+        if server := text(context := object_field(payload, "mcp_context"), "server_name"):
             event.action.tools[:-1] = [f"mcp:{server}:{text(context, 'tool_name')}"]
         if kind == "after":
-            response = table(payload, "tool_response")
-            error = text(table(response, "error"), "message") or text(response, "error")
+            response = object_field(payload, "tool_response")
+            error = text(object_field(response, "error"), "message") or text(response, "error")
             event.result = read_result(event.action, content_text(response, "llmContent"), error)
     return event
 
 
-def action(tool: str, given: Json, cwd: str) -> ToolCall:
+def to_tool_call(tool: str, given: Json, cwd: str) -> ToolCall:
     """Converts a Gemini tool's name and input to a `ToolCall`. It has no id, since Gemini gives hooks none."""
     call = payload.call_with_tool_names(tool, given, cwd, "", _SHARED.get(tool), *payload.mcp_names(tool, "mcp_", "_"))
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":
-        payload.shell_call(call, text(given, "command"))
+        payload.set_shell_command(call, text(given, "command"))
         if folder := text(given, "dir_path", "directory"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "write_file" and path:

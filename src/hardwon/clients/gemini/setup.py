@@ -40,7 +40,7 @@ def uninstall(root: Path) -> list[Path]:
     return HOOK_ENTRIES.uninstall(root, _SETTINGS)
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     configs = {
         path: read_setting(path, "hooksConfig") for path in (root / _SETTINGS, home_of("gemini") / "settings.json")
     }

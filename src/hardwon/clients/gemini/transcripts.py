@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
-from hardwon.clients.gemini import action, read_result
+from hardwon.clients.gemini import read_result, to_tool_call
 from hardwon.clients.health import home_of, is_within_any
-from hardwon.clients.payload import clip_output, content_text, parse_object, table, tables, text
+from hardwon.clients.payload import clip_output, content_text, object_field, object_list, parse_object, text
 from hardwon.clients.transcript import (
     MAX_LINE_BYTES,
     Json,
@@ -86,7 +86,9 @@ def _read_single_json_file(path: Path, bookmark: Json, cwd: str) -> Iterator[Hoo
         yield SkippedLine(1, f"longer than {MAX_LINE_BYTES >> 20} MB")
     elif record := parse_object(source.decode("utf-8-sig", "replace")):
         memory: Json = {}
-        events = [event for row in (record, *tables(record, "messages")) for event in _events_of_row(row, memory, cwd)]
+        events = [
+            event for row in (record, *object_list(record, "messages")) for event in _events_of_row(row, memory, cwd)
+        ]
         for place, event in enumerate(events):
             event.place = place
         done = bookmark.get("done", 0) if bookmark.get("conversation") == memory.get("conversation") else 0
@@ -106,10 +108,10 @@ def _events_of_row(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
             event = _make_event("prompt", row, memory, cwd)
             event.text = words
             yield event
-    for step in tables(row, "toolCalls"):
+    for step in object_list(row, "toolCalls"):
         if step.get("status") in ("success", "error", "cancelled") and _is_new(text(step, "id"), memory):
             event = _make_event("after", row | step, memory, cwd)
-            event.action = action(text(step, "name"), table(step, "args"), cwd)
+            event.action = to_tool_call(text(step, "name"), object_field(step, "args"), cwd)
             event.result = _read_result(step, event.action)
             yield event
 
@@ -126,7 +128,7 @@ def _is_new(id: str, memory: Json) -> bool:
 def _read_result(step: Json, call: ToolCall) -> Result:
     if step["status"] == "cancelled":
         return Result("rejected")
-    response = table(table(next(iter(tables(step, "result")), {}), "functionResponse"), "response")
+    response = object_field(object_field(next(iter(object_list(step, "result")), {}), "functionResponse"), "response")
     error = text(response, "error")
     if error.startswith(("Tool execution blocked", "Tool execution denied")):
         return Result("denied", clip_output(error))

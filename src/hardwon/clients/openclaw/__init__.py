@@ -11,10 +11,10 @@ from hardwon.clients.payload import (
     clip_output,
     content_text,
     number,
+    object_field,
     refusal_reason,
     require_object,
     result_from_exit_code,
-    table,
     text,
 )
 
@@ -41,7 +41,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     kind = _KINDS.get(args[0] if args else "")
     if kind is None:
         return None
-    event, context = table(payload, "event"), table(payload, "ctx")
+    event, context = object_field(payload, "event"), object_field(payload, "ctx")
     folder = os.path.expanduser(text(context, "workspaceDir"))
     hook_event = HookEvent(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
     hook_event.fresh, hook_event.again = kind == "start", event.get("stopHookActive") is True
@@ -63,13 +63,13 @@ def _is_from_a_person(context: Json) -> bool:
     """Returns whether a person started the turn, and not a heartbeat, a scheduled job or another agent."""
     return (
         text(context, "trigger") in ("", "user", "manual")
-        and text(table(context, "inputProvenance"), "kind") in ("", "external_user")
+        and text(object_field(context, "inputProvenance"), "kind") in ("", "external_user")
         and ":subagent:" not in text(context, "sessionKey")
     )
 
 
 def _read_call(event: Json, cwd: str) -> ToolCall:
-    tool, given, id = text(event, "toolName"), table(event, "params"), text(event, "toolCallId")
+    tool, given, id = text(event, "toolName"), object_field(event, "params"), text(event, "toolCallId")
     call = payload.call_with_tool_names(
         tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool.removeprefix("mcp__"), "", "__")
     )
@@ -94,8 +94,8 @@ def _read_call(event: Json, cwd: str) -> ToolCall:
 
 
 def _read_result(event: Json, call: ToolCall) -> Result:
-    outcome = table(event, "result")
-    details = table(outcome, "details")
+    outcome = object_field(event, "result")
+    details = object_field(outcome, "details")
     output = text(details, "aggregated") or content_text(outcome, "content") or text(event, "error")
     code = number(details, "exitCode") if call.command else None
     if code is not None:

@@ -52,7 +52,7 @@ def uninstall(root: Path) -> list[Path]:
     return HOOK_ENTRIES.uninstall(root, _PLUGIN)
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     config, entry = home_of("openclaw") / "openclaw.json", ("plugins", "entries", "hardwon")
     granted = read_setting(config, *entry, "enabled") and read_setting(
         config, *entry, "hooks", "allowConversationAccess"

@@ -10,12 +10,12 @@ from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
     number,
+    object_field,
+    object_list,
     refusal_reason,
     require_object,
     result_from_exit_code,
     strings,
-    table,
-    tables,
     text,
 )
 
@@ -41,9 +41,9 @@ _SHARED = {"webfetch": payload.FETCH, "websearch": payload.WEB_SEARCH, "task": p
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
     require_object(payload)
-    given, output = table(payload, "input"), table(payload, "output")
-    event = table(given, "event")
-    properties = table(event, "properties")
+    given, output = object_field(payload, "input"), object_field(payload, "output")
+    event = object_field(given, "event")
+    properties = object_field(event, "properties")
     kind = _KINDS.get(text(event, "type") or (args[0] if args else ""))
     if kind is None:
         return None
@@ -54,19 +54,19 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     )
     hook_event.fresh, hook_event.again = payload.get("fresh") is True, payload.get("again") is True
     if kind == "prompt" and not parent:
-        hook_event.text = typed_text(tables(output, "parts"))
+        hook_event.text = typed_text(object_list(output, "parts"))
     elif kind == "stop":
         hook_event.text = text(payload, "reply")
     elif kind == "after" and event:
-        part = table(properties, "part")
-        state = table(part, "state")
+        part = object_field(properties, "part")
+        state = object_field(part, "state")
         if state.get("status") != "error" or text(state, "error").startswith(MARK):
             return None
-        hook_event.action = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
+        hook_event.action = to_tool_call(text(part, "tool"), object_field(state, "input"), folder, text(part, "callID"))
         hook_event.result = error_result(text(state, "error"))
     elif kind in ("before", "after"):
-        arguments = table(given, "args") or table(output, "args")
-        hook_event.action = action(text(given, "tool"), arguments, folder, text(given, "callID"))
+        arguments = object_field(given, "args") or object_field(output, "args")
+        hook_event.action = to_tool_call(text(given, "tool"), arguments, folder, text(given, "callID"))
         hook_event.result = read_result(hook_event.action, output) if kind == "after" else None
     if hook_event.action and "servers" in payload:  # the configured servers settle which names are possible
         prefixes = tuple(f"mcp:{server}:" for server in strings(payload, "servers"))
@@ -86,7 +86,7 @@ def typed_text(parts: list[Json]) -> str:
     return text_typed_by_person(words)
 
 
-def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     mcp = [] if tool in _NOT_MCP else payload.mcp_names(tool, "", "_")
     call = payload.call_with_tool_names(tool, given, cwd, id, _SHARED.get(tool), *mcp)
     path = text(given, "filePath")
@@ -112,7 +112,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
 def read_result(call: ToolCall, outcome: Json) -> Result:
     if not call.command:
         return Result("ok")
-    code = number(table(outcome, "metadata"), "exit")
+    code = number(object_field(outcome, "metadata"), "exit")
     output = text(outcome, "output").partition(f"\n\n{MARK}")[0].removeprefix("(no output)")
     return Result(result_from_exit_code(code), clip_output(output), code)
 

@@ -42,11 +42,11 @@ def uninstall(root: Path) -> list[Path]:
     changed = HOOK_ENTRIES.uninstall(root, _PLUGIN)
     for config in [JsonSettings(root, name) for name in _CONFIGS if mentions_hardwon(root / name)]:
         if config.document.get("mcp", SERVER) is not None:
-            config.take(("mcp", SERVER))
+            config.remove_value(("mcp", SERVER))
             config.save()
             changed.append(config.path)
     return changed
 
 
-def obstacles(root: Path, is_global: bool = False) -> list[str]:
+def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     return []

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.clients.health import is_within_any, user_folder
-from hardwon.clients.opencode import action, error_result, read_result, typed_text
-from hardwon.clients.payload import parse_object, table, text
+from hardwon.clients.opencode import error_result, read_result, to_tool_call, typed_text
+from hardwon.clients.payload import object_field, parse_object, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, ReadProgress, SkippedLine
 from hardwon.clients.typed import text_typed_by_person
 
@@ -86,9 +86,9 @@ def _list_sessions(path: Path) -> list[tuple[str, str | None, str]] | None:
 
 
 def _events_of_part(part: Json, folder: str, *, by_person: bool) -> Iterator[HookEvent]:
-    state, words = table(part, "state"), typed_text([part]) if by_person else ""
+    state, words = object_field(part, "state"), typed_text([part]) if by_person else ""
     if part.get("type") == "tool" and state.get("status") in ("completed", "error"):
-        call = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
+        call = to_tool_call(text(part, "tool"), object_field(state, "input"), folder, text(part, "callID"))
         result = read_result(call, state) if state["status"] == "completed" else error_result(text(state, "error"))
         yield HookEvent("after", "opencode", "", cwd=folder, action=call, result=result)
         words = (

@@ -76,7 +76,7 @@ def init_command(client: str, *, is_global: bool = False, shared: bool = False) 
     return f"hardwon init{f' {GLOBAL}' if is_global else ''} --agent {client}{' --shared' if shared else ''}"
 
 
-def is_ours(command: object, client: str, is_global: bool = False) -> bool:
+def is_hardwon_command(command: object, client: str, is_global: bool = False) -> bool:
     pattern = rf"(?<![\w-]){PROGRAM}(?:\.exe)?['\"]? {client}\b((?: \w+)? {GLOBAL})?"
     found = re.search(pattern, command) if isinstance(command, str) else None
     return found is not None and bool(found[1]) == is_global

@@ -118,9 +118,9 @@ class HookEntries:
             for route, _ in reversed(list(self.find(settings))):
                 self._remove_entry(settings, route)
             if settings.document.get("mcpServers", SERVER) is not None and not self.is_global:
-                settings.take(("mcpServers", SERVER))
+                settings.remove_value(("mcpServers", SERVER))
             if ends_in_version and settings.document.get("hooks") is None:
-                settings.take(("version",))
+                settings.remove_value(("version",))
         return [settings.path for settings in files if settings.save()]
 
     def find(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
@@ -131,7 +131,7 @@ class HookEntries:
                 routes = [inner for route in routes for inner in _list_item_paths(settings, (*route, "hooks"))]
             for route in routes:
                 command = self._command_line(settings.document.get(*route))
-                if shell.is_ours(command, self.client, self.is_global):
+                if shell.is_hardwon_command(command, self.client, self.is_global):
                     yield route, command
 
     def health(self, root: Path, *names: str) -> Health:
@@ -150,7 +150,7 @@ class HookEntries:
             if health.installed:
                 health.guards += [one for one in found.guards if not shell.is_shared(one.command)]
             else:
-                health = health.joined(found)
+                health = health.merged_with(found)
         return health
 
     def _check_settings(self, settings: JsonSettings, name: str) -> Health:
@@ -189,7 +189,7 @@ class HookEntries:
 
     def _remove_entry(self, settings: JsonSettings, route: Route) -> None:
         alone = not self.flat and len(settings.document.get(*route[:-1])) == 1
-        settings.take(route[:-2] if alone else route)
+        settings.remove_value(route[:-2] if alone else route)
 
 
 def all_hooks_disabled(*paths: Path) -> list[str]:

@@ -48,7 +48,7 @@ class SettingsFile:
             folder.rmdir()
         return True
 
-    def unreadable(self, why: str, line: int | None = None) -> BadInput:
+    def unreadable_error(self, why: str, line: int | None = None) -> BadInput:
         place = f"{self.path}:{line}" if line else self.path
         return BadInput("settings_unreadable", f"{place}: {why}. It was left as it is; fix it and try again.")
 
@@ -56,16 +56,16 @@ class SettingsFile:
         try:
             if not self.path.is_file():
                 self.path.stat()
-                raise self.unreadable("not a regular file")
+                raise self.unreadable_error("not a regular file")
             if self.path.stat().st_size > MAX_BYTES:
-                raise self.unreadable(f"larger than {MAX_BYTES >> 20} MB")
+                raise self.unreadable_error(f"larger than {MAX_BYTES >> 20} MB")
             return self.path.read_bytes().decode()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
-            raise self.unreadable(error.strerror or "cannot be read") from error
+            raise self.unreadable_error(error.strerror or "cannot be read") from error
         except UnicodeDecodeError as error:
-            raise self.unreadable("not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
+            raise self.unreadable_error("not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
 
     def _check_links(self) -> None:
         """Raises an error if the settings file is reached through an unsafe symlink.
@@ -103,9 +103,9 @@ class JsonSettings(SettingsFile):
         try:
             self.document = JsonDocument(text if text.strip("\ufeff \t\r\n") else text + "{}\n")
         except json.JSONDecodeError as error:
-            raise self.unreadable(f"not valid JSON ({error.msg})", error.lineno) from error
+            raise self.unreadable_error(f"not valid JSON ({error.msg})", error.lineno) from error
         except (RecursionError, ValueError) as error:
-            raise self.unreadable("not JSON that can be read") from error
+            raise self.unreadable_error("not JSON that can be read") from error
         self._loaded = self.document.text
         self._require_type((), dict)
 
@@ -120,11 +120,11 @@ class JsonSettings(SettingsFile):
             return self.document.replace((*route, name), value)
         return self.document.add(route, value, name)
 
-    def take(self, route: Route) -> None:
+    def remove_value(self, route: Route) -> None:
         """Removes a value, and any parent arrays or objects that Hardwon created and that are now empty."""
         self.document.remove(route)
         if len(route) > 1 and self.document.is_empty_added_container(route[:-1]):
-            self.take(route[:-1])
+            self.remove_value(route[:-1])
 
     def save(self) -> bool:
         text = self.document.text
@@ -138,7 +138,7 @@ class JsonSettings(SettingsFile):
         if not isinstance(self.document.get(*route), kind):
             what = f'"{route[-1]}"' if route else "the file"
             shape = "an object" if kind is dict else "a list"
-            raise self.unreadable(f"{what} should hold {shape}", self.document.line(*route))
+            raise self.unreadable_error(f"{what} should hold {shape}", self.document.line(*route))
 
 
 def read_setting(path: Path, *route: str) -> Any:

@@ -16,7 +16,7 @@ from hardwon.base.listing import ARCHIVE
 from hardwon.base.strings import plural
 from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import documents
-from hardwon.exchange.migration.source_data import Json, OldFile, OldLesson, SourceData
+from hardwon.exchange.migration.source_data import Json, SourceData, SourceFile, SourceLesson
 from hardwon.store.features import Feature
 from hardwon.store.lessons import LESSON_TYPES, Lesson
 
@@ -40,7 +40,7 @@ def read(root: Path, folder: Path) -> SourceData:
     for file in found.walk(folder / "brains", ".brain.json"):
         name, day = _split_archived_name(file.relative_to(folder / "brains").as_posix()[: -len(".brain.json")])
         if (brain := found.json(file)) is not None:
-            found.files.append(OldFile(name, brain, file, True, day))
+            found.files.append(SourceFile(name, brain, file, True, day))
     _read_features(found, folder / "context")
     _read_settings(found, folder)
     if _read_runtime(found, folder):
@@ -87,7 +87,7 @@ def _read_features(found: SourceData, context: Path) -> None:
                 lenient_json.text(row, "slug"),
                 re.sub(r"^[\W_]+", "", lenient_json.snake_case(row.get("status", ""))),
             )
-            if not names.is_safe(slug) or status not in _STATUSES:
+            if not names.is_safe_name(slug) or status not in _STATUSES:
                 found.skip(file, line, f"a feature needs a slug, and a status among {', '.join(list(_STATUSES)[:5])}")
                 continue
             started, closed = (
@@ -134,7 +134,7 @@ def _read_runtime(found: SourceData, folder: Path) -> bool:
     file = folder / "runtime" / "aios.sqlite"
     tables: dict[str, list[Json]] = {}
     try:
-        if found.has(file):
+        if found.is_readable(file):
             tables, others = _read_database(file)
             if others:
                 found.skip(file, None, f"{plural(others, 'event')} about agents' runs, which are no loads")
@@ -189,7 +189,7 @@ def _add_learning(found: SourceData, file: Path, row: Json) -> None:
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
         found.history.append(entry | {"start_at": changed, "end_at": changed})
     seen = found.value(file, None, lenient_json.count, row, "frequency") or 1
-    found.lessons.append(OldLesson(lesson, file, None, [Event("lesson_seen", at=seen_at, count=seen)]))
+    found.lessons.append(SourceLesson(lesson, file, None, [Event("lesson_seen", at=seen_at, count=seen)]))
 
 
 def _add_load(found: SourceData, file: Path, row: Json) -> None:

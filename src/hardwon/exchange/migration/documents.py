@@ -9,7 +9,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import DEFAULTS, Rule
 from hardwon.base.strings import one_line, printable
 from hardwon.exchange import lenient_json, syncing
-from hardwon.exchange.migration.source_data import OldRule, SourceData
+from hardwon.exchange.migration.source_data import SourceData, SourceRule
 from hardwon.inbox.grammar import rule_type
 from hardwon.rules import fields
 from hardwon.rules.frontmatter import Document, MalformedYaml
@@ -44,7 +44,7 @@ def _read_folder(found: SourceData, folder: Path, only: tuple[Path, ...], *suffi
     return found
 
 
-def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
+def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
     """Converts another tool's rule document to an advice rule.
 
     A front matter field that would mean something else in Hardwon gets the prefix `old_`.
@@ -77,12 +77,12 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
             ours["category"] = value
         elif name in DEFAULTS or name == "aliases":
             ours[f"old_{name}"] = value
-            found.warnings.append(found.remark(file, document.line(name), f"`{name}` is kept as `old_{name}`"))
+            found.warnings.append(found.add_warning(file, document.line(name), f"`{name}` is kept as `old_{name}`"))
         elif value not in (title, file.stem):
             ours[name] = value
     slug = key.rpartition(".")[0]
     try:
-        return OldRule(Rule(slug, title, body, fields.validate_fields(ours)), key, file, name=slug)
+        return SourceRule(Rule(slug, title, body, fields.validate_fields(ours)), key, file, name=slug)
     except BadInput as error:
         found.refuse(file, error)
         return None

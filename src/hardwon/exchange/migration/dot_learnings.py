@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from hardwon.base.event import Event
 from hardwon.base.strings import one_line, printable
 from hardwon.exchange import lenient_json
-from hardwon.exchange.migration.source_data import OldLesson, SourceData
+from hardwon.exchange.migration.source_data import SourceData, SourceLesson
 from hardwon.store.lessons import Lesson
 
 _ENTRY = re.compile(r"(?i)\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-[\w-]+)\]?:?\s*(?P<name>.*)")
@@ -36,7 +36,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
     return found
 
 
-def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text: str) -> OldLesson:
+def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text: str) -> SourceLesson:
     parts = {heading: body.strip().removesuffix("---").strip() for _, heading, body in _split_sections(text, (3,))}
     summary, metadata = (
         parts.pop(next((one for one in parts if one.lower() == name), ""), "") for name in ("summary", "metadata")
@@ -63,7 +63,7 @@ def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str],
     )
     seen = found.value(file, line, lenient_json.count, facts, "recurrence_count") or 1
     at = found.value(file, line, lenient_json.time, facts, "last_seen") or created
-    return OldLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
+    return SourceLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
 
 
 def _split_sections(markdown: str, levels: tuple[int, ...]) -> Iterator[tuple[int, str, str]]:

@@ -11,7 +11,7 @@ from hardwon.base import clock
 from hardwon.base.rule import Rule
 from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import documents
-from hardwon.exchange.migration.source_data import OldRule, SourceData
+from hardwon.exchange.migration.source_data import SourceData, SourceRule
 from hardwon.guard.matchers.values import MAX_PATTERN
 from hardwon.rules import fields
 
@@ -55,12 +55,12 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
             ours = fields.to_short_form(fields.validate_fields(ours | {"match": _convert_conditions(given)}))
             if len(ours.get("line", ())) > 1:
                 said = "its two conditions now hold only where they match separate parts of the command"
-                found.warnings.append(found.remark(file, document.line("conditions"), said))
+                found.warnings.append(found.add_warning(file, document.line("conditions"), said))
         except fields.BadField as error:
             line = max(map(document.line, (error.field,) if error.field in _OWN else ("pattern", "conditions")))
             found.skip(file, line, f"{error.message}; its text is kept, and matches nothing")
             ours = {"hookify": {name: given[name] for name in _OWN if name in given}}
-        old = OldRule(Rule(slug, title or slug, body, ours), file.name, file)
+        old = SourceRule(Rule(slug, title or slug, body, ours), file.name, file)
         if not lenient_json.flag(given.get("enabled", True)):
             old.archived_on, old.reason = clock.today(), "disabled in hookify"
         elif action not in _LEVELS:

@@ -12,7 +12,7 @@ from hardwon.base.errors import BadInput, Corrupt
 from hardwon.base.event import MISTAKES, RECORDED, Event
 from hardwon.base.strings import plural
 from hardwon.exchange import lenient_json, records
-from hardwon.exchange.migration.source_data import Json, LoggedCheck, OldFile, OldLesson, OldRule, SourceData
+from hardwon.exchange.migration.source_data import Json, LoggedCheck, SourceData, SourceFile, SourceLesson, SourceRule
 from hardwon.inbox.capture import reports
 from hardwon.store import notes
 from hardwon.store.lessons import LESSON_TYPES, Lesson
@@ -33,7 +33,7 @@ def read(root: Path, folder: Path) -> SourceData:
     """
     found = SourceData("learning-loop", root)
     for name, take in (("rules", _read_rule), ("lessons", _read_lesson)):
-        if found.has(file := folder / f"{name}.json"):
+        if found.is_readable(file := folder / f"{name}.json"):
             document = lenient_json.Document.read(file, found.name(file))
             if document.entries(name) is None and document.value:
                 raise Corrupt("bad_json", f"{found.name(file)}:1: expected a list, or one under `{name}`")
@@ -43,7 +43,7 @@ def read(root: Path, folder: Path) -> SourceData:
     if folder.parent.name == "memory":
         _read_notes(found, folder.parent.parent / "SESSION-STATE.md")
     if (phrases := found.json(file := folder / "feedback-signals.json")) is not None:
-        found.files.append(OldFile(file.name, phrases, file))
+        found.files.append(SourceFile(file.name, phrases, file))
     for other in sorted(folder.iterdir()):
         if other.name not in _READ and not other.name.lower().startswith((".", "readme.")):
             found.skip(other, None, "it is none of the skill's files of rules, lessons or events")
@@ -64,7 +64,7 @@ def _read_rule(found: SourceData, file: Path, line: int, record: Any) -> None:
     if "source_lesson" in given and not rule.source:
         rule = rule.with_fields(source=f"lesson:{lenient_json.text(given, 'source_lesson')}")
     # Ids are reused, within one file and from one workspace to the next.
-    old = OldRule(rule, f"{entry.id} {records.digest(rule.title)[:8]}".strip(), file, line, entry.id)
+    old = SourceRule(rule, f"{entry.id} {records.digest(rule.title)[:8]}".strip(), file, line, entry.id)
     if lenient_json.text(given, "status").lower() in _RETIRED or not lenient_json.flag(given.get("enabled", True)):
         old.archived_on, old.reason = clock.today(), "retired in learning-loop"
     found.rules.append(old)
@@ -111,7 +111,7 @@ def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
             counts.append(Event(event_type, at=validated or created, count=times))
     if validated > lesson.created_at and len(counts) == 1:
         counts.append(Event("validated", at=validated, count=0))
-    found.lessons.append(OldLesson(lesson, file, line, counts))
+    found.lessons.append(SourceLesson(lesson, file, line, counts))
 
 
 def _read_notes(found: SourceData, file: Path) -> None:
@@ -145,7 +145,7 @@ def _read_logs(found: SourceData, folder: Path) -> None:
 
 
 def _read_json_lines(found: SourceData, file: Path) -> Iterator[tuple[int, Json]]:
-    if found.has(file):
+    if found.is_readable(file):
         with file.open("rb") as stream:
             for line, _, record in reports.json_lines(stream):
                 if isinstance(record, ValueError):

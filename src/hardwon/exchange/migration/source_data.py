@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 
 
 @dataclass
-class OldRule:
+class SourceRule:
     """A rule read from another tool.
 
     `key` identifies it across runs of `migrate`. If `archived_on` has a date, the rule is imported as archived.
@@ -37,7 +37,7 @@ class OldRule:
 
 
 @dataclass
-class OldLesson:
+class SourceLesson:
     """A lesson read from another tool.
 
     `counts` holds its totals, such as times applied, in the form of events.
@@ -50,7 +50,7 @@ class OldLesson:
 
 
 @dataclass
-class OldFile:
+class SourceFile:
     """A JSON file that `migrate` copies into the workspace under `name`: a brain or another data file."""
 
     name: str
@@ -82,30 +82,30 @@ class SourceData:
 
     tool: str
     root: Path
-    rules: list[OldRule] = field(default_factory=list)
-    lessons: list[OldLesson] = field(default_factory=list)
+    rules: list[SourceRule] = field(default_factory=list)
+    lessons: list[SourceLesson] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     counts: list[Event] = field(default_factory=list)
     checks: list[LoggedCheck] = field(default_factory=list)
     features: list[Feature] = field(default_factory=list)
     history: list[Json] = field(default_factory=list)
     notes: list[Json] = field(default_factory=list)
-    files: list[OldFile] = field(default_factory=list)
+    files: list[SourceFile] = field(default_factory=list)
     settings: dict[str, tuple[Any, Path]] = field(default_factory=dict)
     skipped: list[Json] = field(default_factory=list)
     warnings: list[Json] = field(default_factory=list)
 
-    def remark(self, file: Path, line: int | None, reason: str) -> Json:
+    def add_warning(self, file: Path, line: int | None, reason: str) -> Json:
         return {"file": self.name(file), "line": line, "reason": redact(reason)}
 
     def skip(self, file: Path, line: int | None, reason: str) -> None:
-        if (remark := self.remark(file, line, reason)) not in self.skipped[-1:]:
+        if (remark := self.add_warning(file, line, reason)) not in self.skipped[-1:]:
             self.skipped.append(remark)
 
     def name(self, file: Path) -> str:
         return file.name if file == self.root else system.relative(file, self.root)
 
-    def has(self, file: Path) -> bool:
+    def is_readable(self, file: Path) -> bool:
         """Returns whether a file exists and is safe to read.
 
         A symlink that leads out of the project is skipped, or a cloned repository could have a private file copied in.
@@ -135,7 +135,7 @@ class SourceData:
 
         None for a file that is missing or unreadable. An unreadable one is reported.
         """
-        if self.has(file) and file.stat().st_size > limit:
+        if self.is_readable(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None
         return self._read_or_report(file, lambda: lenient_json.strip_colours(file.read_text(encoding="utf-8-sig")))
@@ -156,7 +156,7 @@ class SourceData:
 
     def _read_or_report(self, file: Path, reader: Callable[[], Value]) -> Value | None:
         try:
-            return reader() if self.has(file) else None
+            return reader() if self.is_readable(file) else None
         except HardwonError as error:
             self.refuse(file, error)
         except UnicodeDecodeError as error:

@@ -23,7 +23,7 @@ from hardwon.base.rule import MATCHERS, Rule
 from hardwon.exchange import existing_rules, lenient_json, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.migration import mark_migrated
-from hardwon.exchange.migration.source_data import Json, LoggedCheck, OldLesson, OldRule, SourceData
+from hardwon.exchange.migration.source_data import Json, LoggedCheck, SourceData, SourceLesson, SourceRule
 from hardwon.guard.secrets import redact_all
 from hardwon.rules import configfile, recall
 from hardwon.rules.rulefile import without_secrets
@@ -136,7 +136,7 @@ class _Migration:
             self._store_lesson(lesson)
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
             key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
-            if done.count("history", events.is_new(store, key)):
+            if done.count("history", events.mark_keys_seen(store, key)):
                 ours: Json = entry | {"target": self._id_after_migration(entry["target"])}
                 history.add(store, **ours)
         for old, text in new:  # after the old history, so that the entries are in order
@@ -147,7 +147,7 @@ class _Migration:
             if done.count("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
         for note in found.notes:
-            if done.count("notes", events.is_new(store, f"{found.tool} note {json.dumps(note)}")):
+            if done.count("notes", events.mark_keys_seen(store, f"{found.tool} note {json.dumps(note)}")):
                 notes.add(store, **note)
 
     def add_event(self, event: Event) -> None:
@@ -164,9 +164,9 @@ class _Migration:
         if check.saved:
             self_reports.credit_saves_for_check(self.store, check.name, check.at)
 
-    def _assign_slug_and_render(self, old: OldRule) -> str:
+    def _assign_slug_and_render(self, old: SourceRule) -> str:
         """Chooses a migrated rule's slug, and returns the text of its file, or empty if an earlier run wrote it."""
-        key, content = f"{self.found.tool}:{old.key}", _content_without_dates_and_scores(old)
+        key, content = f"{self.found.tool}:{old.key}", _content_hash(old)
         if f"rule:{old.key}".lower() in self.targets:
             self.found.skip(old.file, old.line, "it repeats an earlier rule")
             return ""
@@ -186,17 +186,17 @@ class _Migration:
             self.targets.setdefault(f"rule:{name}".lower(), f"rule:{slug}")
         return text
 
-    def _fields_for_migrated_rule(self, old: OldRule, key: str) -> Rule:
+    def _fields_for_migrated_rule(self, old: SourceRule, key: str) -> Rule:
         rule = old.rule if self.confirmed else existing_rules.lower_to_warn(old.rule)
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
             said = f"another rule has the id {old.name}, so this one has only its slug"
-            self.done.warnings.append(self.found.remark(old.file, old.line, said))
+            self.done.warnings.append(self.found.add_warning(old.file, old.line, said))
         self.aliases.add(old.name.lower())
         return Rule(rule.slug, rule.title, rule.body, fields)
 
-    def _note_known_rule(self, old: OldRule, slug: str, changed: bool) -> None:
+    def _note_known_rule(self, old: SourceRule, slug: str, changed: bool) -> None:
         own = self.store.rulebook.get(slug)
         if changed:
             self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
@@ -206,7 +206,7 @@ class _Migration:
         elif own and existing_rules.was_lowered_to_warn(own, old.rule):
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
-    def _write_rule(self, old: OldRule, text: str) -> None:
+    def _write_rule(self, old: SourceRule, text: str) -> None:
         target, folder = self._id_after_migration(f"rule:{old.key}"), self.store.workspace.rules
         slug = target.removeprefix("rule:")
         if old.archived_on:
@@ -222,21 +222,21 @@ class _Migration:
         if said := recall.too_long_warning(
             Rule(slug, old.rule.title, old.rule.body, old.rule.fields), self.store.config.budget
         ):
-            self.done.warnings.append(self.found.remark(old.file, old.line, said))
+            self.done.warnings.append(self.found.add_warning(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
-    def _store_lesson(self, old: OldLesson) -> None:
+    def _store_lesson(self, old: SourceLesson) -> None:
         lesson, store = old.lesson, self.store
         key = f"arrived {self.found.tool} lesson {lesson.id} {records.digest(lesson.title)}"
         if self.done.count("lessons", not (name := marks.get(store, key, ""))):
-            usable = names.is_safe(lesson.id) and not lessons.get(store, lesson.id)
+            usable = names.is_safe_name(lesson.id) and not lessons.get(store, lesson.id)
             rule = self._id_after_migration(f"rule:{lesson.rule}").removeprefix("rule:")
             name = lessons.add(store, replace(lesson, id=lesson.id if usable else "", rule=rule)).id
             marks.put(store, key, name)
             if lesson.id and not usable:
                 said = f"the id {lesson.id} is taken or unusable, so this is lesson:{name}"
-                self.done.warnings.append(self.found.remark(old.file, old.line, said))
+                self.done.warnings.append(self.found.add_warning(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
             self._store_count_increase(_copy_event_with(event, target=f"lesson:{name}", feature=lesson.feature))
@@ -260,7 +260,7 @@ class _Migration:
         return self.targets.get(old.lower(), old)
 
 
-def _content_without_dates_and_scores(old: OldRule) -> str:
+def _content_hash(old: SourceRule) -> str:
     """Returns a hash of a rule's text and matchers, without the dates and scores that the other tool keeps updating."""
     rule = old.rule
     does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
@@ -285,7 +285,7 @@ def _copy_files(changing: FileTransaction, found: SourceData, count: Count) -> N
             path = brains.get(name) or archiving.archive_path(folder, "brain", name, old.archived_on)
         else:
             path = brains.get(name) or os.path.join(folder, name + lookup.SUFFIXES["brain"])
-        is_first = events.is_new(store, f"{found.tool} file {name} {text}")
+        is_first = events.mark_keys_seen(store, f"{found.tool} file {name} {text}")
         if count("brains" if old.is_brain else "settings", not os.path.lexists(path)):
             changing.write(path, text)
         elif is_first and Path(path).read_text(encoding="utf-8-sig", errors="replace") != text:
@@ -305,7 +305,9 @@ def _copy_settings(changing: FileTransaction, found: SourceData, count: Count) -
             found.skip(file, None, f"{given!r} is no value for `{key}`")
             continue
         # A setting that the user has since removed is not put back.
-        if value == getattr(store.config, key) or not events.is_new(store, f"{found.tool} setting {key} {value}"):
+        if value == getattr(store.config, key) or not events.mark_keys_seen(
+            store, f"{found.tool} setting {key} {value}"
+        ):
             continue
         if key in own:
             found.skip(file, None, f"`{key}` stays {own[key]!r}, as you set it, and not {value!r}")

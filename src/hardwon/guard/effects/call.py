@@ -94,7 +94,7 @@ class ResolvedCall:
             text = None if scripts is None else f"{text}\n{scripts}"
         if text is None:
             words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
-            text = " ".join([*words, *(file.path for file in self.reading.opened)])
+            text = " ".join([*words, *(file.path for file in self.parsed_line.opened)])
         if "push" in text and "git" in text:  # it need not name its branch
             from hardwon.guard.effects.commands import implied_push_words
 
@@ -102,7 +102,7 @@ class ResolvedCall:
         return text
 
     @cached_property
-    def reading(self) -> ParsedLine:
+    def parsed_line(self) -> ParsedLine:
         from hardwon.guard.shell import read
 
         return read(self.line, self.wrappers, self.resolved("."), self._scripts_root)
@@ -113,12 +113,12 @@ class ResolvedCall:
 
     @property
     def commands(self) -> list[Command]:
-        return self.reading.commands if self.line else []
+        return self.parsed_line.commands if self.line else []
 
     @property
     def problem(self) -> str:
         """Returns why the command line could not be parsed, or empty. It does not itself parse the line."""
-        return self.reading.problem if "reading" in vars(self) else getattr(self.line, "problem", "")
+        return self.parsed_line.problem if "parsed_line" in vars(self) else getattr(self.line, "problem", "")
 
     @cached_property
     def edits(self) -> Sequence[ChangedFile]:
@@ -133,7 +133,7 @@ class ResolvedCall:
         if not (self.line and prefilter.may_write(self.line)):
             return False
         programs = {command.program for command in self.commands}
-        return bool(self.reading.opened) or not programs.isdisjoint(
+        return bool(self.parsed_line.opened) or not programs.isdisjoint(
             {"git", *prefilter.WRITERS, *prefilter.SOMETIMES_WRITERS}
         )
 
@@ -145,7 +145,7 @@ class ResolvedCall:
     def may_change_files_indirectly(self) -> bool:
         """Returns whether it may change files in ways that `edits` does not show."""
         if self.may_write:
-            is_vague = self.reading.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
+            is_vague = self.parsed_line.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
             return bool(is_vague) or not all(
                 prefilter.changes_no_hidden_files(one.words, writing=True) for one in self.commands
             )

@@ -44,14 +44,14 @@ def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> li
         return []
     from hardwon.guard.shell.patterns import matches
 
-    def fits(n: int) -> bool:
+    def matches_at(n: int) -> bool:
         if matches(one, call.commands[n], through_runners):
             return True
         if call.commands[n].program != "git" or not (":" in one.text or "--" in one.text.split()):
             return False
         return any(matches(one, spelled, through_runners) for spelled in explicit_git_commands(call, n))
 
-    return [n for n in range(len(call.commands)) if fits(n)]
+    return [n for n in range(len(call.commands)) if matches_at(n)]
 
 
 @lru_cache(maxsize=8192)

@@ -44,7 +44,7 @@ def _committed_files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | 
         return None
     for n in range(place + 1):
         if call.root_at(n) == root:
-            index.follow(n, is_last=n == place)
+            index.apply_command(n, is_last=n == place)
     return index.files()
 
 
@@ -57,7 +57,7 @@ class _Index:
         self.staged = {name: "index" for name, status in tree.status.items() if status.index != status.head}
         self.edits: dict[str, ChangedFile] = {}
 
-    def follow(self, place: int, is_last: bool) -> None:
+    def apply_command(self, place: int, is_last: bool) -> None:
         for edit in self.call.edits:
             if edit.place == place and self.call.name(edit.path) and not edit.makes_folder:
                 self.edits |= {one.names[0]: one for one in edit.within or [edit]}
@@ -80,7 +80,7 @@ class _Index:
             self._apply_commit(place, given, is_last)
 
     def files(self) -> list[ChangedFile]:
-        incoming = self.tree.incoming()
+        incoming = self.tree.incoming_paths()
         files = [self._changed_file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
         return skip_files_over_total_size([file for file in files if file and FOLDER not in file.names[0].split("/")])
@@ -119,7 +119,7 @@ class _Index:
         excluded = [one.split(")")[-1].lstrip(":!^") for one in specs if one.startswith((":!", ":^", ":(exclude"))]
         wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or (["."] if excluded else [])
         taken, left = ([self._pathspec_from_root(place, one) for one in group] for group in (wanted, excluded))
-        return [name for name in names if fits_pathspec(name, taken) and not fits_pathspec(name, left)]
+        return [name for name in names if matches_pathspec(name, taken) and not matches_pathspec(name, left)]
 
     def _pathspec_from_root(self, place: int, word: str) -> str:
         """Converts a command's pathspec to one relative to the workspace root.
@@ -160,7 +160,7 @@ class _Index:
         return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
 
 
-def fits_pathspec(name: str, specs: list[str]) -> bool:
+def matches_pathspec(name: str, specs: list[str]) -> bool:
     return any(spec in (".", name) or name.startswith(spec + "/") or fnmatchcase(name, spec) for spec in specs if spec)
 
 
@@ -173,7 +173,7 @@ def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
             return None if written.lost_after or not written.whole else written.texts[1]
         return (text_of(path) or None) if call.live else None
 
-    return _message_in_arguments(call.reading, place, read)
+    return _message_in_arguments(call.parsed_line, place, read)
 
 
 def _message_in_arguments(

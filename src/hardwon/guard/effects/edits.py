@@ -143,7 +143,7 @@ def gather_edits(call: ResolvedCall) -> list[FileEdit]:
         if write.kind == "patch":
             from hardwon.guard.shell.file_access import patch_writes
 
-            for inner in patch_writes(call.reading, write.index, edits.text_at(write.path)):
+            for inner in patch_writes(call.parsed_line, write.index, edits.text_at(write.path)):
                 edits.add_write(inner, moved)
         else:
             edits.add_write(write, moved)
@@ -180,4 +180,4 @@ def _notebook_cell_source(notebook: str, name: str) -> str:
 def _shell_writes(call: ResolvedCall) -> list[FileWrite]:
     from hardwon.guard.shell.file_access import writes
 
-    return writes(call.reading)
+    return writes(call.parsed_line)

@@ -23,7 +23,7 @@ def gather_reads(call: ResolvedCall) -> list[tuple[int, list[str]]]:
         from hardwon.guard.shell.file_access import indexed_reads
 
         paths += [
-            (n, one) for n, path, is_glob in indexed_reads(call.reading) for one in expand_path(call, path, is_glob)
+            (n, one) for n, path, is_glob in indexed_reads(call.parsed_line) for one in expand_path(call, path, is_glob)
         ]
         paths += _secret_files_printed(call)
     named = ((place, call.names(call.resolved(path), os.path.normpath(call.absolute(path)))) for place, path in paths)
@@ -49,14 +49,14 @@ def expand_path(call: ResolvedCall, path: str, is_glob: bool) -> list[str]:
 
 def printed_secret_files(call: ResolvedCall) -> list[tuple[int, str]]:
     """Returns each file of secrets that the line would print, with the index of the command."""
-    from hardwon.guard.secrets.cues import holds_secrets
+    from hardwon.guard.secrets.cues import is_secrets_file
 
     found, sourced = [], list[str]()
     for place, command in enumerate(call.commands):
         if command.program in ("source", ".") and command.words[1:]:
             sourced.append(os.path.join(command.cwd, command.words[1]))
         elif sourced and _prints_secret_variables(command):
-            found += [(place, path) for path in sourced if holds_secrets(path)]
+            found += [(place, path) for path in sourced if is_secrets_file(path)]
         elif command.program in ("grep", "egrep", "fgrep", "rg") and call.live and not command.where:
             found += [(place, path) for path in _searched_secret_files(call, place)]
     return found
@@ -111,12 +111,12 @@ def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
 
 def _files_of_secrets(root: str, with_ignored: bool) -> list[str]:
     from hardwon.base import git
-    from hardwon.guard.secrets.cues import holds_secrets
+    from hardwon.guard.secrets.cues import is_secrets_file
 
     # Folders that git knows nothing of, such as node_modules, are not entered.
     options = ["--cached", "--others", "--directory"] + ([] if with_ignored else ["--exclude-standard"])
     names = git.list_names(root, "ls-files", "-z", *options)
-    return [name for name in (os.listdir(root) if names is None else names) if holds_secrets(name)]
+    return [name for name in (os.listdir(root) if names is None else names) if is_secrets_file(name)]
 
 
 def _has_match(path: str, patterns: list[str], command: Command, given: Arguments) -> bool:

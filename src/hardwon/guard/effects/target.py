@@ -67,7 +67,7 @@ class History:
         """
         return False
 
-    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
+    def describe_removed_step(self, steps: list[tuple[str, list[str]]]) -> str:
         """Names the deleted script or file that makes all of these required steps impossible, or returns empty."""
         return ""
 
@@ -79,7 +79,7 @@ class History:
         """Returns whether the person asked for this act in this turn, or said yes after the rule stopped it."""
         return False
 
-    def was_made_here(self, file: ChangedFile) -> bool:
+    def was_created_in_conversation(self, file: ChangedFile) -> bool:
         """Returns whether the file was created in this conversation and has not been committed."""
         return bool(file.was_made)
 

@@ -126,7 +126,7 @@ def holds(searches: list[Any], target: Target) -> bool:
     if target.call.is_past_commit and not any(may_affect_matches(one, file.added) for one in searches):
         return False
     counts = counting.Counts("code", searches, target, file)
-    for gained in counts.unmoved(counts.gained()):
+    for gained in counts.without_moved_code(counts.gained()):
         target.line = counting.first_new_line(file, spans(searches, gained, file.names[0], file.texts[1]))
         return True
     return False

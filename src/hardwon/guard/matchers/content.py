@@ -40,7 +40,7 @@ def holds(patterns: list[str], target: Target) -> bool:
     if target.call.is_past_commit and not counting.may_add_match(patterns, file):
         return False
     counts = counting.Counts("content", patterns, target, file)
-    for gained in counts.unmoved(counts.gained()):
+    for gained in counts.without_moved_code(counts.gained()):
         target.line = counting.first_new_line(file, spans(patterns, gained, "", file.texts[1]))
         return True
     return False

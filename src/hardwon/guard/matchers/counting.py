@@ -63,7 +63,7 @@ class Counts:
         fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
         return self._raise_if_undecidable(fallen, self.file.lost_after, self.file.lost_before)
 
-    def unmoved(self, places: list[int]) -> list[int]:
+    def without_moved_code(self, places: list[int]) -> list[int]:
         """Filters pattern indexes, keeping those whose change in count is not due to code moving between files."""
         if not places:
             return []
@@ -172,7 +172,7 @@ def text_of(target: Target) -> str:
     if target.text is None:
         raise Unknown
     text = target.text
-    for word in sorted(target.call.reading.unresolved, key=len, reverse=True) if target.is_partial else ():
+    for word in sorted(target.call.parsed_line.unresolved, key=len, reverse=True) if target.is_partial else ():
         text = text.replace(word, "\ufffc")
     return text
 

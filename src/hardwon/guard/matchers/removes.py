@@ -23,7 +23,7 @@ def holds(patterns: list[str], target: Target) -> bool:
         return False
     counting.require_whole_text(patterns, file)
     counts = counting.Counts("removes", patterns, target, file)
-    if not counts.unmoved(counts.lost()):
+    if not counts.without_moved_code(counts.lost()):
         return False
     if target.call.history.is_checked_afterwards and target.kind == "write" and not target.call.is_afterwards:
         target.note = "If you are moving it, first add it to its new place."

@@ -66,7 +66,7 @@ def holds(required: list[Any], target: Target) -> bool:
     for one in required:
         try:
             if not _is_met(one, target):
-                if gone := target.call.history.gone(steps([one])):
+                if gone := target.call.history.describe_removed_step(steps([one])):
                     raise Unknown(limit=f"it requires {gone}, which is gone")
                 missing.append(one)
         except Unknown as error:
@@ -114,7 +114,7 @@ def _is_met(required: Any, target: Target) -> bool:
         return True
     if sort in ("command", "tool"):
         edited = max((edit.place for edit in earlier if paths.covers(counted, edit)), default=-1)
-        succeeded = call.commands[end].after if call.commands and sort == "command" else set()
+        succeeded = call.commands[end].must_have_succeeded if call.commands and sort == "command" else set()
         runs = [n for n in matching_commands(given, call, through_runners=True) if n in succeeded] if succeeded else []
         runs = [n for n in runs if call.commands[n].where != "host"]
         if any(n >= edited and not git_replaces_files_between(call, n, end) for n in runs):

@@ -26,10 +26,10 @@ def prefilters(globs: list[str]) -> Prefilters:
 
 
 def holds(globs: list[str], target: Target) -> bool:
-    return is_named(globs, target.call.action.tools)
+    return matches_tool_name(globs, target.call.action.tools)
 
 
-def is_named(globs: list[str], names: list[str]) -> bool:
+def matches_tool_name(globs: list[str], names: list[str]) -> bool:
     """Returns whether the globs match any of a tool's names. The last matching glob decides, and `!` exempts."""
     for glob in reversed(globs):
         if any(

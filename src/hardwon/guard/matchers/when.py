@@ -45,7 +45,7 @@ def holds(kinds: list[str], target: Target) -> bool:
     if "create" not in kinds and "modify" not in kinds:
         return False
     is_renamed = _entry_covers_names(target, file.source)
-    is_created = (file.is_new and not is_renamed) or target.call.history.was_made_here(file)
+    is_created = (file.is_new and not is_renamed) or target.call.history.was_created_in_conversation(file)
     return ("create" if is_created else "modify") in kinds
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from hardwon.guard.secrets import values
-from hardwon.guard.secrets.cues import HIDDEN, PROGRAMS, STORES, STORING, holds_secrets
-from hardwon.guard.shell.reading import PastLimit, WorkBudget
+from hardwon.guard.secrets.cues import HIDDEN, PROGRAMS, STORES, STORING, is_secrets_file
+from hardwon.guard.shell.reading import LimitExceeded, WorkBudget
 from hardwon.guard.shell.words import BREAKS, WordScanner
 
 TYPE_CHECKING = False
@@ -88,7 +88,7 @@ def _command_words(text: str, start: int, limit: int = 100) -> list[_Word]:
     try:
         while scanner.skip_blanks() not in BREAKS and len(words) < limit:
             at = scanner.at
-            parts = scanner.word()
+            parts = scanner.read_word()
             end = scanner.at
             if scanner.budget.unparsed:
                 end = at + len(re.split(r"""(?<!^)["']|\s""", rest[at:end])[0])
@@ -96,7 +96,7 @@ def _command_words(text: str, start: int, limit: int = 100) -> list[_Word]:
             words.append(_Word("".join(part.text for part in parts), start + at, start + end, is_literal))
             if scanner.budget.unparsed:
                 break
-    except (PastLimit, RecursionError):
+    except (LimitExceeded, RecursionError):
         pass
     return words
 
@@ -149,7 +149,7 @@ def _secrets_piped_or_written(text: str) -> Iterator[Span]:
     for start in sorted(starts)[:3]:
         reading = read(text[start:].partition("`")[0] if text[start - 1 : start] == "`" else text[start:])
         fed = [command.stdin for command in reading.commands if command.stdin and _reads_secret_from_stdin(command)]
-        fed += [write.text for write in writes(reading) if write.text and holds_secrets(write.path)]
+        fed += [write.text for write in writes(reading) if write.text and is_secrets_file(write.path)]
         for line in {line.strip() for one in fed for line in one.splitlines()[:200]}:
             yield from _secret_spans_of_line(text, line)
 

@@ -105,7 +105,7 @@ _SECRET_STEMS = ("secret", "secrets", "credentials", "token", "password", "passw
 _DATA_SUFFIXES = ("", "txt", "json", "yaml", "yml", "toml", "ini", "properties", "conf")
 
 
-def holds_secrets(path: str) -> bool:
+def is_secrets_file(path: str) -> bool:
     """Returns whether a path names a file of secrets, such as `.env`, whose content must never be stored."""
     folder, _, name = path.lower().rpartition("/")
     if name.startswith(_SECRET_NAMES) or name.endswith(_SECRET_ENDINGS):

@@ -143,7 +143,7 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
         level = max(level, MAYBE if " " in value else SECRET)  # elsewhere these are everyday words
     if name.lower().endswith("authorization") and join[0].rstrip()[-1:].isalpha():
         level = SECRET
-    if kind == "space" and not _takes_next_word(name, line, value, bool(quote), level):
+    if kind == "space" and not _is_followed_by_value(name, line, value, bool(quote), level):
         kind = "said" if level > MAYBE or name.lower() in ("key", "bearer") else ""
         if not kind or not (values.has_letters_and_digits(value) or values.is_random(value, 12)):
             return None
@@ -173,7 +173,7 @@ def _cut_unquoted_value(word: str, before: str) -> str:
     return re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&") if HIDDEN[:-1] not in word[:9] else ""
 
 
-def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:
+def _is_followed_by_value(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:
     """Returns whether a secret's name is followed by its value, as in `--api-key VALUE` or SQL's `PASSWORD 'VALUE'`."""
     if value.startswith("-") or name.startswith(("--no-", "--with-", "--ask-", "--show-")):
         return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.prefilter import MAX_LINE
-from hardwon.guard.shell.reading import Command, FileWrite, ParsedLine, PastLimit
+from hardwon.guard.shell.reading import Command, FileWrite, LimitExceeded, ParsedLine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = 
         return ParsedLine("too_long")
     try:
         return ControlFlow(wrappers, folder, root).read(line)
-    except PastLimit as limit:
+    except LimitExceeded as limit:
         return ParsedLine(limit.problem)
     except RecursionError:
         return ParsedLine("too_deep")

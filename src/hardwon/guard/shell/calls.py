@@ -10,9 +10,9 @@ from hardwon.guard.shell.reading import (
     SCRIPT,
     Command,
     CompoundCommand,
+    LimitExceeded,
     OpenedFile,
     ParsedLine,
-    PastLimit,
     Redirect,
     Script,
     SimpleCommand,
@@ -67,7 +67,7 @@ class CallInterpreter:
 
     def source(self, text: str, scope: Scope, status: Status) -> Status:
         if (problem := getattr(text, "problem", "")) in ("too_long", "too_deep"):  # of a `Translation`
-            raise PastLimit(problem)
+            raise LimitExceeded(problem)
         self.budget.unparsed |= bool(problem)
         return self.script(Scanner(text.replace("\0", "").replace("\r\n", "\n"), self.budget).script(), scope, status)
 
@@ -84,7 +84,7 @@ class CallInterpreter:
         expansion.piped, expansion.unresolved = self.piped, self.reading.unresolved
         return expansion
 
-    def simple(self, command: SimpleCommand, scope: Scope, status: Status) -> Status:
+    def follow_simple_command(self, command: SimpleCommand, scope: Scope, status: Status) -> Status:
         expansion = self.expansion(scope, status)
         count = next((n for n, word in enumerate(command.words) if not assigned_name(word)), len(command.words))
         declares = count < len(command.words) and unquoted_text(command.words[count]) in _DECLARATIONS
@@ -100,19 +100,19 @@ class CallInterpreter:
         # With no command, the status is that of the last substitution: `out=$(pytest)` fails if pytest does.
         whole = count and command.words[count - 1][-1].kind == "output"
         after = self.substituted if whole and self.substituted else unknown_status(status)
-        streams = self.redirect(command.redirects, scope, status)
+        streams = self.apply_redirects(command.redirects, scope, status)
         index = len(self.reading.commands)
         if words:
             variables = scope.variables
             scope.variables = variables | environment if environment else variables
             after = self._follow_call(words, scope, status)
             scope.variables = variables
-        self.restore(streams, scope, status, index)
+        self.restore_streams(streams, scope, status, index)
         return (
             merge_branch_statuses(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
         )
 
-    def redirect(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
+    def apply_redirects(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
         stdin, stdout, files = scope.stdin, scope.stdout, []
         for redirect in redirects:
             operator, expansion = redirect.operator, self.expansion(scope, status)
@@ -130,7 +130,7 @@ class CallInterpreter:
                     scope.stdout = files[-1].printed
         return stdin, stdout, files, len(self.reading.commands)
 
-    def restore(self, streams: Streams, scope: Scope, status: Status, index: int) -> None:
+    def restore_streams(self, streams: Streams, scope: Scope, status: Status, index: int) -> None:
         """Restores stdin and stdout after a command's redirects, and records that it opened the redirected files."""
         scope.stdin, scope.stdout, files, count = streams
         if files and len(self.reading.commands) == count:
@@ -142,7 +142,7 @@ class CallInterpreter:
 
     def _record_command(self, words: list[str], scope: Scope, status: Status) -> Command:
         if len(self.reading.commands) >= MAX_COMMANDS:
-            raise PastLimit("too_long")
+            raise LimitExceeded("too_long")
         command = Command(words, scope.cwd, scope.by_runner)
         command.stdin = scope.stdin
         if scope.route:
@@ -164,7 +164,9 @@ class CallInterpreter:
         elif command.program in TASK_TOOLS and (scripts := self._scripts_of(command)):
             ok, failed = self._follow_scripts(scripts, place, scope, status)
         elif starts := started_commands(command, self.wrappers):
-            ok, failed = merge_branch_statuses(*(self._follow_started(start, place, scope, status) for start in starts))
+            ok, failed = merge_branch_statuses(
+                *(self._follow_started_command(start, place, scope, status) for start in starts)
+            )
         else:
             ok, failed = unknown_status(status)
             if scope.stdout is not None:
@@ -250,14 +252,14 @@ class CallInterpreter:
             with budget:
                 ok = merge_branch_statuses(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
             is_read = not budget.unparsed and len(self.reading.commands) < MAX_COMMANDS // 2
-        except PastLimit:
+        except LimitExceeded:
             is_read = False
         self.budget, (budget.depth, budget.unparsed) = outer, state
         if not is_read:
             del self.reading.commands[count:]
         return ok if is_read and ok != NEVER else succeeded
 
-    def _follow_started(self, start: StartedCommand, place: int, scope: Scope, status: Status) -> Status:
+    def _follow_started_command(self, start: StartedCommand, place: int, scope: Scope, status: Status) -> Status:
         inner = scope if start.in_shell else _scope_for_child_process(scope)
         if start.is_route:
             inner.where = HOST if scope.where == HOST else start.where or scope.where
@@ -341,10 +343,10 @@ def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -
 
 def _change_directory(name: str, operands: list[str], scope: Scope) -> None:
     if name == "cd":
-        scope.enter(operands[0] if operands else "~")
+        scope.enter_folder(operands[0] if operands else "~")
     elif name == "pushd" and operands:
         scope.pushed.append(scope.cwd)
-        scope.enter(operands[0])
+        scope.enter_folder(operands[0])
     elif scope.pushed:
         scope.previous_cwd, scope.cwd = scope.cwd, scope.pushed.pop()
         if name == "pushd":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.guard.shell.reading import (
     GlobWord,
-    PastLimit,
+    LimitExceeded,
     Script,
     Word,
     WordPart,
@@ -149,11 +149,11 @@ def expand_braces(word: Word) -> list[Word]:
             atoms.append(part)
             continue
         if part.text.count("{") + part.text.count(",") > _MAX_BRACES:
-            raise PastLimit("too_long")
+            raise LimitExceeded("too_long")
         marked = part.text.replace("{", "\0{\0").replace("}", "\0}\0").replace(",", "\0,\0")
         atoms += [text if text in "{,}" else WordPart("text", text, False) for text in marked.split("\0") if text]
     if len(atoms) > 4 * _MAX_BRACES:
-        raise PastLimit("too_long")
+        raise LimitExceeded("too_long")
     waiting, done = [atoms], []
     while waiting:
         atoms = waiting.pop()
@@ -162,7 +162,7 @@ def expand_braces(word: Word) -> list[Word]:
         else:
             done.append([WordPart("text", atom, False) if isinstance(atom, str) else atom for atom in atoms])
         if len(waiting) + len(done) > MAX_SPELLINGS:
-            raise PastLimit("too_long")
+            raise LimitExceeded("too_long")
     return done
 
 
@@ -200,7 +200,7 @@ def _expand_brace_range(atoms: _Atoms, is_alone: bool) -> list[str]:
     values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
     width = max(map(len, ends)) if any(len(end) > 1 and end[0] == "0" for end in ends) else 0
     if len(values) > MAX_SPELLINGS and not is_alone:
-        raise PastLimit("too_long")
+        raise LimitExceeded("too_long")
     kept = (values[0], values[-1]) if is_alone and len(values) > _MAX_RANGE else values
     return [chr(value) if letters else str(value).zfill(width) for value in kept]
 
@@ -249,7 +249,7 @@ class Scope:
         inner.options = set(self.options)
         return inner
 
-    def enter(self, folder: str) -> None:
+    def enter_folder(self, folder: str) -> None:
         target = self.previous_cwd if folder == "-" else folder_after_cd(self.cwd, folder)
         self.previous_cwd, self.cwd = self.cwd, target
 

@@ -83,16 +83,16 @@ class ControlFlow(CallInterpreter):
     def _follow_command(self, command: SimpleCommand | CompoundCommand, scope: Scope, status: Status) -> Status:
         self.budget.use_up(steps=1)
         return (
-            self.simple(command, scope, status)
+            self.follow_simple_command(command, scope, status)
             if isinstance(command, SimpleCommand)
             else self.compound(command, scope, status)
         )
 
     def compound(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
         with self.budget:
-            streams = self.redirect(command.redirects, scope, status)
+            streams = self.apply_redirects(command.redirects, scope, status)
             after = self._follow_clauses(command.clauses, scope, status)
-            self.restore(streams, scope, status, len(self.reading.commands) - 1)
+            self.restore_streams(streams, scope, status, len(self.reading.commands) - 1)
         return merge_branch_statuses(after, (NEVER, status[0] & status[1])) if command.redirects else after
 
     def _follow_clauses(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:

@@ -239,7 +239,7 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
         term = terms.pop()
         if term.is_flag:
             value = terms[-1] if terms and not terms[-1].anywhere else None
-            if value and call.takes(term, value):
+            if value and call.is_flag_value(term, value):
                 terms.pop()
             else:
                 value = None
@@ -306,7 +306,7 @@ class _SortedArguments:
                 break
         return False
 
-    def takes(self, flag: PatternWord, value: PatternWord) -> bool:
+    def is_flag_value(self, flag: PatternWord, value: PatternWord) -> bool:
         """Returns whether the pattern's word after a flag is that flag's value, as in `kubectl -n prod`."""
         if value.is_flag:
             return False

@@ -7,12 +7,12 @@ from hardwon.guard.prefilter import MAX_LINE
 from hardwon.guard.shell import cmdlets
 from hardwon.guard.shell.cmdlets import Word
 from hardwon.guard.shell.grammar import TREE_SITTER, load_language
-from hardwon.guard.shell.reading import PastLimit, WorkBudget
+from hardwon.guard.shell.reading import LimitExceeded, WorkBudget
 from hardwon.guard.shell.translation import (
     UNKNOWN,
     Translation,
     git_bash_path,
-    is_known,
+    is_literal,
     program_command,
     quote_word,
     unknown_variable,
@@ -74,12 +74,12 @@ def as_bash(line: str) -> Translation:
     budget = WorkBudget()
     try:
         if len(line) > MAX_LINE:
-            raise PastLimit("too_long")
+            raise LimitExceeded("too_long")
         result = Translation(_Translator(line, budget, {}).run() or ":")
         result.problem = "unparsed" if budget.unparsed else ""
-    except (PastLimit, RecursionError) as limit:
+    except (LimitExceeded, RecursionError) as limit:
         result = Translation(line)
-        result.problem = limit.problem if isinstance(limit, PastLimit) else "too_deep"
+        result.problem = limit.problem if isinstance(limit, LimitExceeded) else "too_deep"
     return result
 
 
@@ -284,7 +284,7 @@ class _Translator:
 
     def _started_command(self, name: str, bound: cmdlets.Bound, piped: list[str]) -> str:
         """Returns what `Invoke-Expression` or `Start-Process` runs."""
-        if name == "Invoke-Expression" and is_known(script := "\n".join(bound.get("Command", piped))):
+        if name == "Invoke-Expression" and is_literal(script := "\n".join(bound.get("Command", piped))):
             return _Translator(script, self.budget, self.variables).run()
         if name == "Start-Process" and bound.get("FilePath"):
             arguments = " ".join(bound.get("ArgumentList") or bound.get("Args") or ()).replace('"', "").split()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hardwon.guard.prefilter import MAX_LINE
-from hardwon.guard.shell.reading import Command, GlobWord, PastLimit
+from hardwon.guard.shell.reading import Command, GlobWord, LimitExceeded
 
 _LETTERS = dict(zip("abeEfnrtv\\'\"", "\a\b\x1b\x1b\f\n\r\t\v\\'\"", strict=True))
 _ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|0?[0-7]{1,3}|.)"
@@ -67,7 +67,7 @@ def _printf_output(arguments: list[str]) -> str | None:
     pieces = re.split(_CONVERSION, arguments[0])
     values = arguments[:0:-1]
     if len(arguments[0]) * len(values) > MAX_LINE * max(1, len(pieces) // 2):
-        raise PastLimit("too_long")
+        raise LimitExceeded("too_long")
     output = []
     while True:
         left = len(values)

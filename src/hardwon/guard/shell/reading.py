@@ -78,7 +78,7 @@ class Command(Record):
         return self.where in (CONTAINER, HOST)
 
     @property
-    def after(self) -> set[int]:
+    def must_have_succeeded(self) -> set[int]:
         """Returns the indexes of the commands that must have succeeded for this one to run."""
         return {n for n in range(self.succeeded.bit_length()) if self.succeeded >> n & 1}
 
@@ -136,7 +136,7 @@ class ParsedLine:
         self.unresolved: set[str] = set()  # expansions that stand in words as they were written
 
 
-class PastLimit(Exception):
+class LimitExceeded(Exception):
     def __init__(self, problem: str) -> None:
         self.problem = problem
 
@@ -159,12 +159,12 @@ class WorkBudget:
         self.steps -= steps
         self.characters -= characters
         if self.words < 0 or self.steps < 0 or self.characters < 0:
-            raise PastLimit("too_long")
+            raise LimitExceeded("too_long")
 
     def __enter__(self) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise PastLimit("too_deep")
+            raise LimitExceeded("too_deep")
 
     def __exit__(self, *_: object) -> None:
         self.depth -= 1

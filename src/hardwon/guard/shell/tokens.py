@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from hardwon.guard.prefilter import MAX_DEPTH, MAX_PIPELINE
 from hardwon.guard.shell.reading import (
-    PastLimit,
+    LimitExceeded,
     Redirect,
     Script,
     SimpleCommand,
@@ -63,7 +63,7 @@ class Scanner(WordScanner):
             last = tokens[-1] if tokens else ""
             command = last if isinstance(last, SimpleCommand) else SimpleCommand()
             if self.peek(2) == "((" and command is not last and self.is_arithmetic(self.at):
-                command.words = [[WordPart("keyword", "((", True)], [self.enclosed(2, ")", True)]]
+                command.words = [[WordPart("keyword", "((", True)], [self.read_bracketed(2, ")", True)]]
             elif character in BREAKS and self.peek(2) not in ("<(", ">("):
                 if not self._read_redirect(command, ""):
                     operator = self._take_first_match(_OPERATORS)
@@ -73,7 +73,7 @@ class Scanner(WordScanner):
                     self._add_operator(operator, tokens)
                     continue
             else:
-                word = self.word()
+                word = self.read_word()
                 if (
                     command is not last
                     and unquoted_text(word) in _KEYWORDS
@@ -121,7 +121,7 @@ class Scanner(WordScanner):
             tokens.append(head)
         elif keyword == "function":
             self.skip_blanks()
-            head.words.append(self.word())
+            head.words.append(self.read_word())
             self.skip_blanks()
             self._take_first_match(("()", "( )"))
             tokens += [head, "()"]
@@ -151,11 +151,11 @@ class Scanner(WordScanner):
 
     def _scan_loop_header(self, head: SimpleCommand) -> None:
         self.skip_blanks()
-        head.words.append([self.enclosed(2, ")", True)] if self.peek(2) == "((" else self.word())
+        head.words.append([self.read_bracketed(2, ")", True)] if self.peek(2) == "((" else self.read_word())
         self._skip_blank_lines()
         if self._take_keyword("in"):
             while self.skip_blanks() not in BREAKS or self.peek(2) == "<(":
-                head.words.append(self.word())
+                head.words.append(self.read_word())
         else:
             head.words.append([WordPart("variable", "$@", True)])
         self._take_first_match((";",))
@@ -168,7 +168,7 @@ class Scanner(WordScanner):
         self._take_first_match(("(",))
         patterns = SimpleCommand()
         while self.skip_blanks() not in BREAKS or self._take_first_match(("|",)):
-            patterns.words.append(self.word())
+            patterns.words.append(self.read_word())
         self.budget.unparsed |= not self._take_first_match((")",))
         tokens += [patterns, "->"]
 
@@ -181,7 +181,7 @@ class Scanner(WordScanner):
             if character in BREAKS and self.peek(2) != "<(":
                 self.at += 1
             else:
-                words.append(self.word())
+                words.append(self.read_word())
         self.budget.unparsed = True
         return words
 
@@ -195,7 +195,7 @@ class Scanner(WordScanner):
         if not operator:
             return False
         self.skip_blanks()
-        redirect = Redirect(descriptor, operator, self.word())
+        redirect = Redirect(descriptor, operator, self.read_word())
         self.budget.unparsed |= not redirect.target
         if operator in ("<<", "<<-"):
             delimiter = "".join(part.text for part in redirect.target)
@@ -231,7 +231,7 @@ class Scanner(WordScanner):
     def _parse_unquoted_heredoc(self, body: str) -> Word:
         # A stray backtick in the body fails that one command when it runs; the line itself still parses.
         unparsed = self.budget.unparsed
-        word = Scanner(body, self.budget).quoted("")
+        word = Scanner(body, self.budget).read_quoted("")
         self.budget.unparsed = unparsed
         return word
 
@@ -247,7 +247,7 @@ def _refuse_long_pipelines(tokens: Tokens) -> None:
         elif token in _JOINS or token == "!":
             stages[-1] = stages[-1] + 1 if token in ("|", "!") else 1
         if len(stages) > MAX_DEPTH + 1 or stages[-1] > MAX_PIPELINE:
-            raise PastLimit("too_long" if stages[-1] > MAX_PIPELINE else "too_deep")
+            raise LimitExceeded("too_long" if stages[-1] > MAX_PIPELINE else "too_deep")
 
 
 def _is_test_expression(token: SimpleCommand | str) -> bool:

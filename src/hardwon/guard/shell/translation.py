@@ -21,7 +21,7 @@ def unknown_variable(name: str) -> str:
     return f"{_MARK}{name}{_MARK}" if name.isidentifier() and name.isascii() else UNKNOWN
 
 
-def is_known(text: str) -> bool:
+def is_literal(text: str) -> bool:
     return _MARK not in text
 
 
@@ -49,7 +49,7 @@ def git_bash_path(path: str) -> str:
 def program_command(words: list[str]) -> str:
     """Returns the bash command that starts a program. Windows ignores the case and extension of its name."""
     folder, slash, name = git_bash_path(words[0]).rpartition("/")
-    if is_known(name):
+    if is_literal(name):
         name = name.lower()[:-4] if name.lower().endswith(_EXTENSIONS) else name.lower()
     arguments = [git_bash_path(word) if _may_be_path(word) else word for word in words[1:]]
     return " ".join(map(quote_word, [folder + slash + name, *arguments]))

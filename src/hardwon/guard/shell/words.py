@@ -25,7 +25,7 @@ class WordScanner:
     def peek(self, length: int = 1) -> str:
         return self.text[self.at : self.at + length]
 
-    def word(self) -> Word:
+    def read_word(self) -> Word:
         word: Word = []
         while character := self.peek():
             self.budget.use_up(steps=1)
@@ -36,14 +36,14 @@ class WordScanner:
             elif character == "(" and assigned_name(word) and word[-1].text.endswith("="):
                 word.append(self._read_array())
             elif character == "(" and self._opens_glob_group(word):
-                word.append(self.enclosed(1, ")", False))
+                word.append(self.read_bracketed(1, ")", False))
             elif character in BREAKS:
                 break
             else:
                 self._read_special(word, False)
         return word
 
-    def quoted(self, closer: str) -> Word:
+    def read_quoted(self, closer: str) -> Word:
         """Reads the inside of double quotes or, with no closer, the body of a here-document."""
         word = [WordPart("text", "", True)]
         plain: list[str] = []
@@ -71,7 +71,7 @@ class WordScanner:
             self.budget.use_up(steps=1)
             self._read_special(word, True)
 
-    def enclosed(self, opening: int, closer: str, quoted: bool) -> WordPart:
+    def read_bracketed(self, opening: int, closer: str, quoted: bool) -> WordPart:
         """Reads a bracketed expansion, such as `${...}`, `$((...))` or `@(...)`.
 
         `opening` is the length of its opener.
@@ -136,7 +136,7 @@ class WordScanner:
             word.append(WordPart("text", self._read_until("'", escapes=False), True))
         elif pair[0] == '"' or (pair == '$"' and not quoted):
             self.at += pair.index('"') + 1
-            word += self.quoted('"')
+            word += self.read_quoted('"')
         elif pair == "$'" and not quoted:
             from hardwon.guard.shell.printed import decode_escapes
 
@@ -145,11 +145,11 @@ class WordScanner:
         elif pair[0] == "`":
             word.append(self._read_backticks(quoted))
         elif self.peek(3) == "$((" and self.is_arithmetic(self.at + 1):
-            word.append(self.enclosed(3, ")", quoted))
+            word.append(self.read_bracketed(3, ")", quoted))
         elif pair == "$(":
             word.append(self._read_substitution("output", quoted))
         elif pair == "${":
-            word.append(self.enclosed(2, "}", quoted))
+            word.append(self.read_bracketed(2, "}", quoted))
             word[-1].kind = "variable"
         else:
             word.append(self._read_variable(quoted))
@@ -203,7 +203,7 @@ class WordScanner:
         words = []
         with self.budget:
             while self.skip_blanks(" \t\n") not in BREAKS or self.peek(2) == "<(":
-                words.append(self.word())
+                words.append(self.read_word())
         if self.peek() == ")":
             self.at += 1
         else:

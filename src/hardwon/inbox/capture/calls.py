@@ -10,7 +10,7 @@ from hardwon.base.hook_event import MARK, HookEvent
 from hardwon.base.strings import checksum, storable
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.guard.secrets import redact, redact_all
-from hardwon.guard.secrets.cues import holds_secrets
+from hardwon.guard.secrets.cues import is_secrets_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def call_entries(
         )
     details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
     details["reads"] = [_resolve_path(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
-    is_secret = any(holds_secrets(change.path) for change in action.changes)
+    is_secret = any(is_secrets_file(change.path) for change in action.changes)
     if keeps_input and not is_secret and len(str(action.input)) <= MAX_COMMAND:
         details["input"] = redact_all(action.input)
     if resolved:
@@ -133,8 +133,8 @@ def storable_output(action: ToolCall, result: Result) -> str:
 
     line = bash_line(action)
     words = line.replace(";", " ").split()
-    may_print = "env" in words or "printenv" in words or any(holds_secrets(word.strip("\"'")) for word in words[:200])
-    if any(map(holds_secrets, action.reads)) or (may_print and _prints_secrets(line)):
+    may_print = "env" in words or "printenv" in words or any(is_secrets_file(word.strip("\"'")) for word in words[:200])
+    if any(map(is_secrets_file, action.reads)) or (may_print and _prints_secrets(line)):
         return ""
     return redact(result.output.strip(), beside=action.command[:MAX_COMMAND])
 
@@ -151,7 +151,7 @@ def _prints_secrets(line: str) -> bool:
     reading = read(line)
     dumps = any(one.program == "printenv" or one.words == ["env"] for one in reading.commands)
     sourced = {one.words[-1].rpartition("/")[2] for one in reading.commands if one.program in (".", "source")}
-    return dumps or any(holds_secrets(path) and path.rpartition("/")[2] not in sourced for path in reads(reading))
+    return dumps or any(is_secrets_file(path) and path.rpartition("/")[2] not in sourced for path in reads(reading))
 
 
 def _keep_head_and_tail(text: str) -> str:
@@ -167,7 +167,7 @@ def _changed_file_records(call: ResolvedCall) -> list[dict[str, Any]]:
 
 def _record_from_client_change(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
     path, name = _resolve_path(change.path, cwd, root)
-    after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
+    after, before = ("", "") if is_secrets_file(path) else (change.after, change.before)
     stored = {"path": name, "kind": change.kind, "new": False}
     return stored | {"after": redact_and_clip(after, MAX_TEXT), "before": redact_and_clip(before, MAX_TEXT)}
 
@@ -192,7 +192,7 @@ def changed_file_record(file: ChangedFile, line: str) -> dict[str, Any]:
     found: dict[str, Any] = {"path": redact(name), "kind": kind, "new": file.is_new, "place": file.place}
     texts = ("", "") if file.deletes else file.texts if file.is_new and not file.source else changed_lines(*file.texts)
     for side, text, is_lost in zip(("before", "after"), texts, (file.deletes, file.lost_after), strict=True):
-        is_private = holds_secrets(name) or (
+        is_private = is_secrets_file(name) or (
             line and any(one not in line for one in text[:MAX_CHANGE_TEXT].split("\n"))
         )
         found[side] = "" if is_private or not text else redact(text[: MAX_CHANGE_TEXT + 500])[:MAX_CHANGE_TEXT]

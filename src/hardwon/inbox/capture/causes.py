@@ -74,7 +74,7 @@ def error_key(line: str, read: str = "") -> str:
         return f"{signatures.normalise_line(re.split(r'[.:] ', line)[0].lower().rstrip('.'))} {read.rpartition('/')[2]}"
     if _MISSING.search(line):
         return signatures.normalise_line(line.lower())
-    key = signatures.normalise_line(_PATH.sub("#", signatures.without_shell(line.lower())))
+    key = signatures.normalise_line(_PATH.sub("#", signatures.without_shell_prefix(line.lower())))
     longest = max(re.sub(r" \(\w+\)$", "", key).split(": "), key=len)
     return longest if len(longest.split()) >= _SENTENCE else key
 

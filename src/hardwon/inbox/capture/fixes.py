@@ -73,7 +73,7 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
         elif not is_same and not _is_variation(failed, retry, known):
             installs = any(_INSTALLING & set(command.words[1:4]) for command in _main_commands(line))
             waiting = None if installs else waiting
-        elif signatures.did_not_start(error) or signatures.occurs_in(known, calls.storable_output(action, result)):
+        elif signatures.is_startup_error(error) or signatures.occurs_in(known, calls.storable_output(action, result)):
             return waiting, None
         elif is_same:  # fixed some other way, unless a pipe hides the error
             waiting = waiting if "|" in line and not waiting.get("edited") else None
@@ -105,7 +105,7 @@ def _open_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
 def _is_same_with_prefix(failed: str, retry: str, error: str) -> bool:
     """Returns whether the second command is the first with a variable or a runner before it."""
     old, new = _strip_output_options(failed), _strip_output_options(retry)
-    return signatures.did_not_start(error) or (signatures.is_environment_error(error) and new[-len(old) :] == old)
+    return signatures.is_startup_error(error) or (signatures.is_environment_error(error) and new[-len(old) :] == old)
 
 
 def _is_variation(failed: str, retry: str, error: str) -> bool:

@@ -81,7 +81,7 @@ def occurs_in(known: str, output: str) -> bool:
     return any(normalise_line(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
 
 
-def did_not_start(found: str) -> bool:
+def is_startup_error(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED)
 
 
@@ -95,7 +95,7 @@ def _names_a_variable(output: str) -> bool:
     return bool(re.search(r"KeyError: '[A-Z_]+'", output))
 
 
-def without_shell(line: str) -> str:
+def without_shell_prefix(line: str) -> str:
     """Drops the shell's name and line number from the start of an error."""
     import re
 
@@ -105,7 +105,7 @@ def without_shell(line: str) -> str:
 def normalise_line(line: str) -> str:
     import re
 
-    line = without_shell(re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip())
+    line = without_shell_prefix(re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip())
     line = re.sub(r"^command not found: (\S+)$|^(\S+): not found$", r"\1\2: command not found", line)
     words = [word.rpartition("/")[2] or word for word in line.split()]
     return re.sub(r"\b(?:0x[0-9a-f]+|[0-9a-f]{8,}|\d+(?:\.\d+)*m?s?)\b", "#", " ".join(words))[:MAX_LENGTH]

@@ -37,7 +37,7 @@ _BATCH = 1000  # entries
 _CHUNK = 1000  # entries
 
 
-def catch_up(
+def import_new(
     store: Store,
     sources: list[tuple[Path, str]],
     counts: dict[str, int],

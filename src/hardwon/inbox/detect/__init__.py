@@ -163,7 +163,7 @@ def _sentence_features(sentence: Sentence, first: bool) -> list[str]:
         found.append("!")
     if first:
         found += [f"^^ {opening}", *(f"^^ {kind}" for kind in shape[:1])]
-    if sentence.shouts:
+    if sentence.is_shouted:
         found.append("shouts")
     if sentence.stop == "?":
         found += ["?", *(f"{kind}?" for kind in kinds)]

@@ -52,7 +52,7 @@ class Sentence:
         return fold(self.text[cue[1] : cue[2]])
 
     @property
-    def shouts(self) -> bool:
+    def is_shouted(self) -> bool:
         return any(kind in _STRESSED and self.text[start:end].split()[-1].isupper() for kind, start, end in self.cues)
 
     @property

@@ -57,7 +57,7 @@ def merged_phrases(custom: Any) -> Phrases:
 def score(text: str, signal: Signal, phrases: Phrases) -> Score:
     matches = phrases.matches(text)
     points = total_weight(matches)
-    if side := phrases.side(points):
+    if side := phrases.polarity(points):
         return Score(points, matches, f"{side} feedback: {points:g} reaches {phrases.thresholds[side]:g}")
     return Score(points, matches, "" if signal.label == "none" else f"labelled as {signal.label}")
 
@@ -68,7 +68,7 @@ def relabel(signal: Signal, text: str, custom: Any) -> Signal:
         return signal
     phrases = Phrases(custom)
     matches = phrases.matches(text)
-    side = phrases.side(total_weight(matches))
+    side = phrases.polarity(total_weight(matches))
     if side == "positive":
         return Signal("praise")
     if side or any(match["type"] == "correction" for match in matches):
@@ -121,7 +121,7 @@ class Phrases:
             text = "".join(letters)
         return [found[at] for at in sorted(found)]
 
-    def side(self, total: float) -> str:
+    def polarity(self, total: float) -> str:
         """Returns "positive" or "negative" if the score reaches that threshold, or else ""."""
         if total > 0 and total >= self.thresholds["positive"]:
             return "positive"

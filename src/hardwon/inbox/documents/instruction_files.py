@@ -95,7 +95,7 @@ class Line:
         return f"{self.file}:{self.passage.line}"
 
 
-class Lines:
+class InstructionLines:
     """Holds the lines of the project's instruction files.
 
     `texts` has each file's text, by its path from the root.
@@ -104,10 +104,10 @@ class Lines:
     def __init__(self, texts: dict[str, str]) -> None:
         self.texts = texts
         self.all = [Line(name, passage) for name, text in texts.items() for passage in passages(text)]
-        self._by_quote = {plain_line(line.quote): line for line in reversed(self.all)}
+        self._by_quote = {normalise_for_comparison(line.quote): line for line in reversed(self.all)}
 
     @classmethod
-    def on_disk(cls, root: str, also: Iterable[str] = ()) -> "Lines":
+    def on_disk(cls, root: str, also: Iterable[str] = ()) -> "InstructionLines":
         """Reads the lines of the project's instruction files, and of any extra files named in `also`."""
         paths = [*find(Path(root)), *(Path(root, name) for name in also if name)]
         real = [os.path.realpath(path) for path in paths if os.path.isfile(path) and files.is_within(path, root)]
@@ -116,12 +116,12 @@ class Lines:
 
     def find(self, quote: str) -> Line | None:
         """Finds the line that a rule quotes, even if it has moved or been re-wrapped. Returns None if it is gone."""
-        if line := self._by_quote.get(wanted := plain_line(quote)):
+        if line := self._by_quote.get(wanted := normalise_for_comparison(quote)):
             return line
         for at, line in enumerate(self.all):
-            text = plain_line(line.quote)
+            text = normalise_for_comparison(line.quote)
             if wanted.startswith(f"{text} "):  # it was split
-                joined = " ".join(plain_line(one.quote) for one in self.all[at : at + 10])
+                joined = " ".join(normalise_for_comparison(one.quote) for one in self.all[at : at + 10])
                 if f"{joined} ".startswith(f"{wanted} "):
                     return line
             elif (
@@ -134,13 +134,13 @@ class Lines:
 
     def find_reworded(self, quote: str, file: str, taken: set[str]) -> Line | None:
         """Finds the line in `file` that is most like a quote, as its edited version. Lines in `taken` are skipped."""
-        matcher = difflib.SequenceMatcher(b=plain_line(quote).split(), autojunk=False)
+        matcher = difflib.SequenceMatcher(b=normalise_for_comparison(quote).split(), autojunk=False)
         best, found = _ALIKE, None
-        for line in (one for one in self.all if one.file == file and plain_line(one.quote) not in taken):
-            matcher.set_seq1(plain_line(line.quote).split())
+        for line in (one for one in self.all if one.file == file and normalise_for_comparison(one.quote) not in taken):
+            matcher.set_seq1(normalise_for_comparison(line.quote).split())
             share = (
                 1.0
-                if plain_line(quote) in plain_line(line.quote)
+                if normalise_for_comparison(quote) in normalise_for_comparison(line.quote)
                 else matcher.quick_ratio() >= best and matcher.ratio()
             )
             if share >= best:
@@ -148,7 +148,7 @@ class Lines:
         return found
 
 
-def plain_line(text: str) -> str:
+def normalise_for_comparison(text: str) -> str:
     """Normalises a line for comparison: lower case, single spaces, and no full stops."""
     return re.sub(r"[.!](?!\S)", "", " ".join(text.casefold().replace("’", "'").split()))
 
@@ -162,6 +162,6 @@ def _sentences_without(sentences: list[str], wanted: str) -> str:
     """Joins the sentences without the run of them that equals `wanted`. Returns empty if no run does."""
     for first in range(len(sentences)):
         for last in range(first + 1, len(sentences) + 1):
-            if plain_line(" ".join(sentences[first:last])) == wanted:
+            if normalise_for_comparison(" ".join(sentences[first:last])) == wanted:
                 return " ".join([*sentences[:first], *sentences[last:]])
     return ""

@@ -143,7 +143,7 @@ def _importable_path(path: Path, allowed: tuple[Path, ...]) -> Path | None:
 
 def draft_line(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
     parts = passage.cells or (passage,)
-    drafted = [one for part in parts for one in _draft_rules(part)] if can_draft and not passage.conditional else []
+    drafted = [one for part in parts for one in _draft_rules(part)] if can_draft and not passage.is_conditional else []
     rules = [one for rule, _ in drafted if (one := limit_to_folder(rule, folder))]
     if not rules or len(rules) < len(drafted):
         return Line(file, folder, passage, rules, bool(drafted) or may_state_rule(passage, passage.sentences))
@@ -161,7 +161,7 @@ def _draft_rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
     sentences = passage.sentences
     enforced = cache(_enforceable_rule)  # each sentence is also read as its neighbours' context
     for at, sentence in enumerate(sentences):
-        first = passage.ordered(sentence) if at == 0 else sentence
+        first = passage.with_heading_verb(sentence) if at == 0 else sentence
         own = enforced(first)
         following = [one for one in sentences[at + 1 : at + 3] if not enforced(one)]
         rule: Rule | None

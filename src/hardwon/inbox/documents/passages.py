@@ -72,7 +72,7 @@ class Passage:
     opens_list: bool = False
 
     @property
-    def conditional(self) -> bool:
+    def is_conditional(self) -> bool:
         """Returns whether the passage applies only in some cases, as under "When releasing:" or with an exception."""
         has_exception = re.search(r"(?i)\bexceptions?:", self.text)
         return bool(has_exception) or _is_condition(self.context) or any(map(_cell_is_row_condition, self.cells))
@@ -81,7 +81,7 @@ class Passage:
     def sentences(self) -> list[str]:
         return sentence_texts(self.text)
 
-    def ordered(self, sentence: str) -> str:
+    def with_heading_verb(self, sentence: str) -> str:
         """Prefixes a sentence with the instruction in its heading: "Run `x`" under "Never" becomes "Never run `x`"."""
         opening = re.split(r"\s[-–—(]|[,;:.]\s", sentence)[0]
         negated = find_negations([token.folded for token in tokenise(opening)])
@@ -161,7 +161,7 @@ def _table_row_to_passage(line: int, columns: list[str], written: list[str], hea
 
 
 def _cell_is_row_condition(cell: Passage) -> bool:
-    is_place = _PLACE.fullmatch(cell.text) and cell.ordered(cell.text) == cell.text and cell.text[0] != "@"
+    is_place = _PLACE.fullmatch(cell.text) and cell.with_heading_verb(cell.text) == cell.text and cell.text[0] != "@"
     return bool(is_place or _is_condition(cell.text) or _LIMITING_COLUMN.search(cell.context))
 
 

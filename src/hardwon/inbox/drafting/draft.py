@@ -58,7 +58,7 @@ class Draft:
     because: Sequence[str] = ()
 
     @classmethod
-    def of(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
+    def from_proposal(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
         """Builds a draft from a queued proposal. `in_force` is the current version of the rule that it amends."""
         draft = cls(edited or proposal.rule, in_force, evidence=proposal.evidence, proposal=proposal)
         draft.personal, draft.origin = proposal.personal, proposal.origin
@@ -129,7 +129,7 @@ class Draft:
 
     @property
     def all_evidence(self) -> list[dict[str, Any]]:
-        return [*(piece for item in self.items for piece in item.quotes), *self.evidence]
+        return [*(piece for item in self.items for piece in item.as_evidence), *self.evidence]
 
 
 def matchers(rule: Rule) -> dict[str, Any]:
@@ -161,7 +161,7 @@ def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
     cases = [examples.example_from_action(action) for action in recent if action.command]
     fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
     known = rule.examples.get("match", [])
-    new = [case for case in fit if case not in known and not rule.requires and examples.fires(rule, case)][:1]
+    new = [case for case in fit if case not in known and not rule.requires and examples.matches_example(rule, case)][:1]
     if not new or examples.failing_examples(
         added := rule.with_fields(examples={**rule.examples, "match": [*new, *known]})
     ):

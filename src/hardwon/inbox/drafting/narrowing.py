@@ -47,7 +47,7 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
     for at in matching_entries(rule, example, wrappers, by_name):
         possible = _NarrowingSteps(rule.entries[at], example, wrappers)
         options[at] = []
-        for step in possible.all(by_name):
+        for step in possible.candidates(by_name):
             with suppress(BadInput):  # the entry cannot take that field
                 changed = _build_change(rule, {at: step}).applied_to(rule)
                 alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
@@ -111,7 +111,7 @@ class _NarrowingSteps:
             entry.values("command") or (["git commit"] if entry.kinds == ("message",) else []), self.call
         )
 
-    def all(self, by_name: bool) -> Iterator[Step]:
+    def candidates(self, by_name: bool) -> Iterator[Step]:
         if not by_name:
             yield from self._add_word_boundary(at_start=True)
             yield from self._exempt_text()

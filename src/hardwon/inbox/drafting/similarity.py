@@ -29,7 +29,7 @@ _MAX_CANDIDATES = 300
 _LONG = 6  # with this many terms in common, one more does not make another lesson
 
 
-def say_the_same(a: str, b: str) -> bool:
+def titles_agree(a: str, b: str) -> bool:
     """Returns whether two titles say the same thing in the same or similar words."""
     return (
         _have_same_meaning(parse_title(a), parse_title(b))
@@ -38,7 +38,7 @@ def say_the_same(a: str, b: str) -> bool:
     )
 
 
-def say_the_opposite(a: str, b: str) -> bool:
+def titles_conflict(a: str, b: str) -> bool:
     """Returns whether one title recommends what the other forbids."""
     return _have_opposite_meaning(parse_title(a), parse_title(b))
 

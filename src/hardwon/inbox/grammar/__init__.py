@@ -129,7 +129,7 @@ def _enforcing_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str,
     if (text := banned_text(parts)) and (fields := fields_with_examples(text)):
         return {"enforce": "deny", **fields}, text.at, None
     if (ban := find_prohibition(parts, done)) and (
-        fields := fields_with_examples(ban.matchers, ban.wanted, done.lines)
+        fields := fields_with_examples(ban.matchers, ban.wanted, done.command_lines)
     ):
         return {"enforce": ban.enforce, **fields}, ban.matchers.at, ban.meant
     if (occasion := _draft_reminder(parts)) and (fields := fields_with_examples(occasion)):
@@ -213,7 +213,7 @@ def _mentions_any_stem(tokens: list[Token], listing: str) -> bool:
 
 
 def banned_text(clauses: list[Clause]) -> Matchers | None:
-    for clause in (one for one in clauses if one.first == "not"):
+    for clause in (one for one in clauses if one.first_tag == "not"):
         texts = [token for token in clause.content_tokens if _is_text(token)]
         places = tokens_tagged(clause.tokens, "occasion", "act")
         rest = [one for one in clause.content_tokens if one not in texts + places and one.folded not in _PARTS]

@@ -34,7 +34,7 @@ class Ban:
     on_request: bool = False  # the person may ask for it
     pronoun: Token | None = None
 
-    def everything(self, *tags: str) -> list[Token]:
+    def tokens_with_tags(self, *tags: str) -> list[Token]:
         return tokens_tagged([*self.objects, *(one for part in self.parts.values() for one in part)], *tags)
 
 
@@ -87,13 +87,13 @@ def read_ban(tokens: list[Token]) -> Ban:
         for one, path in pairwise(tokens)
         if one.folded in ("those", "these") and path.tag == "path" and path.literal and path.values[0][0] in ".*"
     ]
-    if not ban.everything("command", "code", "name", "flag", "line") and "create" not in ban.verbs:
+    if not ban.tokens_with_tags("command", "code", "name", "flag", "line") and "create" not in ban.verbs:
         # Right beside a path, the word only says what the path is.
         labels = {
             one for pair in pairwise(tokens) if any(t.literal for t in tokens_tagged(pair, "path")) for one in pair
         }
         ban.unclear += [token for token in tokens_tagged(tokens, "about") if token not in labels]
-    if ban.pronoun and (tokens_tagged(ban.objects, "act") or (ban.everything(*THINGS) and not ban.objects)):
+    if ban.pronoun and (tokens_tagged(ban.objects, "act") or (ban.tokens_with_tags(*THINGS) and not ban.objects)):
         ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
     elif ban.pronoun and not ban.verbs and tokens_tagged(ban.objects, "code", "name"):
         ban.unclear.append(ban.pronoun)  # in "never `await` it", the code is the verb
@@ -102,10 +102,10 @@ def read_ban(tokens: list[Token]) -> Ban:
         ban.verbs = {"edit"}
     if not ban.verbs and tokens_tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
         ban.verbs = {"create"}
-    if Clause("", tokens).has("banned"):
+    if Clause("", tokens).has_tag("banned"):
         ban.unclear = [token for token in ban.unclear if token.tag != "is"]
         if not ban.verbs or any(token.folded in ("alone", "untouched") for token in tokens):
-            ban.verbs = {"edit"} if ban.everything("path") == ban.everything(*THINGS) else ban.verbs
+            ban.verbs = {"edit"} if ban.tokens_with_tags("path") == ban.tokens_with_tags(*THINGS) else ban.verbs
     return ban
 
 
@@ -202,7 +202,7 @@ def resolve_purpose_words(ban: Ban) -> None:
     if not ban.objects and ban.verbs <= {"run", "use", "read"} and tokens_tagged(ban.parts["with"], "command"):
         ban.objects, ban.parts["with"] = ban.parts["with"], []  # "don't run the tests with jest"
     bare = [one for one in tokens_tagged(tools, "command") if " " not in one.values[0]]
-    if bare and not ban.everything("act", "flag"):
+    if bare and not ban.tokens_with_tags("act", "flag"):
         installs = any(stem in one.folded for one in purposes for stem in _INSTALLING)
         _narrow_to_topic(ban, bare, installs or bool(tokens_tagged(ban.ends, "add")))
 
@@ -217,7 +217,7 @@ def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
     )
     ways = tokens_tagged(offered, "command")
     special = bool(ways) and all(_SPECIAL_SUITE.search(one.text) for one in ways)
-    return runs_tests and special and not ban.everything("flag")
+    return runs_tests and special and not ban.tokens_with_tags("flag")
 
 
 def _is_specific_command(command: str, unknown: list[Token]) -> bool:
@@ -239,7 +239,7 @@ def _words_restating_tool_purpose(ban: Ban, tools: list[Token]) -> list[Token]:
             return False
         return any(word.startswith(stems) for word in text.split()) if text.isascii() else any(s in text for s in stems)
 
-    return list(filter(is_purpose, [*ban.unclear, *ban.everything("path", "act")]))
+    return list(filter(is_purpose, [*ban.unclear, *ban.tokens_with_tags("path", "act")]))
 
 
 def _narrow_to_topic(ban: Ban, bare: list[Token], installs: bool) -> None:

@@ -23,7 +23,7 @@ class Clause:
     opener: str
     tokens: list[Token] = field(default_factory=list)
 
-    def has(self, *tags: str) -> bool:
+    def has_tag(self, *tags: str) -> bool:
         return any(token.tag in tags for token in self.tokens)
 
     @property
@@ -31,16 +31,16 @@ class Clause:
         return [token for token in self.tokens if token.tag not in _SLIGHT]
 
     @property
-    def first(self) -> str:
+    def first_tag(self) -> str:
         return self.content_tokens[0].tag if self.content_tokens else ""
 
     @property
-    def last(self) -> str:
+    def last_tag(self) -> str:
         return self.content_tokens[-1].tag if self.content_tokens else ""
 
     @property
     def forbids(self) -> bool:
-        return self.has("not", "banned", "gated", "rather")
+        return self.has_tag("not", "banned", "gated", "rather")
 
     @property
     def permits(self) -> bool:
@@ -50,12 +50,20 @@ class Clause:
         )
         tags = [token.tag for token in opening]
         lifted = "not" in tags and [one.tag for one in self.tokens[len(tags) :][:1]] == ["ask"]
-        return lifted or self.has("needless") or (self.has("fine") and not self.forbids and not self.has("only"))
+        return (
+            lifted
+            or self.has_tag("needless")
+            or (self.has_tag("fine") and not self.forbids and not self.has_tag("only"))
+        )
 
     @property
     def is_reason(self) -> bool:
-        statement = self.first in ("subject", "it") and self.has("word") and not self.has("always", "must", "prefer")
-        return self.opener == "because" or (statement and not self.has("banned"))
+        statement = (
+            self.first_tag in ("subject", "it")
+            and self.has_tag("word")
+            and not self.has_tag("always", "must", "prefer")
+        )
+        return self.opener == "because" or (statement and not self.has_tag("banned"))
 
     @property
     def is_list(self) -> bool:
@@ -89,7 +97,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
                 inside.tokens.append(one)
             if inside.is_list:
                 result += [replace(token, tag="such"), *(one for one in inside.tokens if one.tag != "such")]
-            elif inside.first in _QUALIFIERS:
+            elif inside.first_tag in _QUALIFIERS:
                 result += inside.tokens
             elif not _is_description(inside, result):
                 asides += [token, *inside.tokens]
@@ -104,8 +112,8 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
 def _is_description(aside: Clause, before: list[Token]) -> bool:
     """Returns whether a bracketed aside is a description rather than a ban, as in "one worker (no `docker`)"."""
     host = Clause("", list(takewhile(lambda one: one.tag != "stop", reversed(before))))
-    is_choice = aside.has("command") and host.has("command")  # "pnpm (not npm)"
-    return aside.first == "not" and not (aside.has(*VERBS) or host.has(*VERBS, *_ORDERS) or is_choice)
+    is_choice = aside.has_tag("command") and host.has_tag("command")  # "pnpm (not npm)"
+    return aside.first_tag == "not" and not (aside.has_tag(*VERBS) or host.has_tag(*VERBS, *_ORDERS) or is_choice)
 
 
 def _normalise_contrasts(tokens: list[Token]) -> list[Token]:
@@ -141,27 +149,31 @@ def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
     if token.tag == "rather":
         return bool(clause.content_tokens) and clause.content_tokens[-1].tag not in _QUALIFIERS
     if token.tag == "not":
-        if clause.last in ("and", "or"):
+        if clause.last_tag in ("and", "or"):
             return True
-        if clause.last in ("must", "not") or clause.has("if", "before", "without", "except") or rest.first == "in":
+        if (
+            clause.last_tag in ("must", "not")
+            or clause.has_tag("if", "before", "without", "except")
+            or rest.first_tag == "in"
+        ):
             return False
         ordered = any(one.tag in VERBS and one.start < thing.start for one in clause.tokens for thing in named)
-        alike = bool(object_tokens(clause.tokens)) and rest.first == object_tokens(clause.tokens)[-1].tag
+        alike = bool(object_tokens(clause.tokens)) and rest.first_tag == object_tokens(clause.tokens)[-1].tag
         return bool(object_tokens(rest.tokens)) and (ordered or alike)
     if (
         not clause.forbids
         or not object_tokens(clause.tokens)
-        or clause.last in (*_QUALIFIERS, "or", "with", "not", "ask")
+        or clause.last_tag in (*_QUALIFIERS, "or", "with", "not", "ask")
     ):
         return False
-    if clause.has("without", "except", "before", "if"):
+    if clause.has_tag("without", "except", "before", "if"):
         return False
     if token.tag in ("subject", "it"):
-        return bool(rest.content_tokens) and clause.last in THINGS and rest.first not in (*_QUALIFIERS, "with")
-    if clause.last in ("path", "ref") and not clause.has(*VERBS, "act", "command", "code"):
+        return bool(rest.content_tokens) and clause.last_tag in THINGS and rest.first_tag not in (*_QUALIFIERS, "with")
+    if clause.last_tag in ("path", "ref") and not clause.has_tag(*VERBS, "act", "command", "code"):
         return False
-    recommends = bool(object_tokens(rest.tokens)) or rest.has("word")
-    return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last in THINGS | {"and"}
+    recommends = bool(object_tokens(rest.tokens)) or rest.has_tag("word")
+    return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last_tag in THINGS | {"and"}
 
 
 def _join_parts_into_clauses(parts: list[Clause]) -> list[Clause]:
@@ -176,12 +188,13 @@ def _join_parts_into_clauses(parts: list[Clause]) -> list[Clause]:
                 "such"
                 if part.opener == "colon" or _lists_files(previous, part)
                 else "except"
-                if part.has("fine")
+                if part.has_tag("fine")
                 else "comma"
             )
             previous.tokens += [Token(link, "", part.tokens[0].start, part.tokens[0].start), *part.tokens]
         elif goes_on and (
-            _is_condition(part) or (part.first in ("not", "banned") and _is_lone_prohibition_word(part, following[0]))
+            _is_condition(part)
+            or (part.first_tag in ("not", "banned") and _is_lone_prohibition_word(part, following[0]))
         ):
             waiting += [*part.tokens, Token("comma", "", part.tokens[-1].end, part.tokens[-1].end)]
         else:
@@ -191,49 +204,51 @@ def _join_parts_into_clauses(parts: list[Clause]) -> list[Clause]:
 
 
 def _is_condition(part: Clause) -> bool:
-    trailing = part.last in ("before", "after", "if") and not part.tokens[-1].text.isascii()
-    states = part.first == "in" and part.tokens[0].tag != "in" and part.has("is")  # "files in `dist/` are generated"
-    return trailing or (part.first in _QUALIFIERS and not states)
+    trailing = part.last_tag in ("before", "after", "if") and not part.tokens[-1].text.isascii()
+    states = (
+        part.first_tag == "in" and part.tokens[0].tag != "in" and part.has_tag("is")
+    )  # "files in `dist/` are generated"
+    return trailing or (part.first_tag in _QUALIFIERS and not states)
 
 
 def _is_lone_prohibition_word(part: Clause, following: Clause) -> bool:
     """Returns whether a part holds only a word of prohibition, as in "Forbidden: x" and "never, ever do x"."""
-    return len(part.content_tokens) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
+    return len(part.content_tokens) == 1 and (following.opener == "colon" or not following.has_tag(*_ORDERS))
 
 
 def _lists_files(previous: Clause, part: Clause) -> bool:
     """Returns whether a part lists the files just described, as in "never edit generated files: `a.json`"."""
-    is_kind = previous.forbids and previous.last == "path" and not any(one.literal for one in previous.tokens)
-    return is_kind and part.opener in ("colon", "stop") and part.is_list and part.first == "path"
+    is_kind = previous.forbids and previous.last_tag == "path" and not any(one.literal for one in previous.tokens)
+    return is_kind and part.opener in ("colon", "stop") and part.is_list and part.first_tag == "path"
 
 
 def _continues_list(previous: Clause, part: Clause, following: list[Clause]) -> bool:
     if _lists_files(previous, part):
         return True
-    if part.first == "except" or (part.has("fine") and previous.forbids and part.has("in", "for", "if")):
-        return not tokens_tagged(part.tokens, "command", "code", "flag") or part.first == "except"
+    if part.first_tag == "except" or (part.has_tag("fine") and previous.forbids and part.has_tag("in", "for", "if")):
+        return not tokens_tagged(part.tokens, "command", "code", "flag") or part.first_tag == "except"
     if part.opener not in ("comma", "colon", "but"):
         return False
-    if part.first in (*_QUALIFIERS, "such"):
-        return not (following and following[0].opener == "comma" and not previous.has(*_ORDERS, *VERBS))
-    if part.first == "only" and len(part.content_tokens) > 1 and part.content_tokens[1].tag in _QUALIFIERS:
+    if part.first_tag in (*_QUALIFIERS, "such"):
+        return not (following and following[0].opener == "comma" and not previous.has_tag(*_ORDERS, *VERBS))
+    if part.first_tag == "only" and len(part.content_tokens) > 1 and part.content_tokens[1].tag in _QUALIFIERS:
         return True
-    if part.opener == "but" or part.has("not", "banned", "rather"):
+    if part.opener == "but" or part.has_tag("not", "banned", "rather"):
         return False
-    if following and following[0].opener == "run-on" and following[0].first in ("rather", "not"):
+    if following and following[0].opener == "run-on" and following[0].first_tag in ("rather", "not"):
         return False  # "A instead of B, and C instead of D"
     if part.opener == "colon":
-        return part.is_list and (not object_tokens(previous.tokens) or previous.last in _QUALIFIERS)
+        return part.is_list and (not object_tokens(previous.tokens) or previous.last_tag in _QUALIFIERS)
     # "not npm, pnpm" is no list: one has a conjunction, or a third item.
     items = [part]
     for one in following:
-        if one.opener != "comma" or one.first not in THINGS | VERBS | {"and", "or", "word"}:
+        if one.opener != "comma" or one.first_tag not in THINGS | VERBS | {"and", "or", "word"}:
             break
         items.append(one)
-    closed = any(one.has("or") or (one.has("and") and one.first not in VERBS) for one in items)
-    if part.first in VERBS:
-        return closed and previous.last in VERBS | {"act"}
-    if part.first in ("and", "or"):
+    closed = any(one.has_tag("or") or (one.has_tag("and") and one.first_tag not in VERBS) for one in items)
+    if part.first_tag in VERBS:
+        return closed and previous.last_tag in VERBS | {"act"}
+    if part.first_tag in ("and", "or"):
         return len(part.content_tokens) > 1 and part.content_tokens[1].tag not in (
             "use",
             "run",
@@ -242,5 +257,5 @@ def _continues_list(previous: Clause, part: Clause, following: list[Clause]) -> 
             "subject",
             "ask",
         )
-    listed = previous.has("comma", "such") or (len(items) > 1 and items[1].is_list)
-    return part.first in THINGS | {"word"} and (closed or (part.is_list and listed))
+    listed = previous.has_tag("comma", "such") or (len(items) > 1 and items[1].is_list)
+    return part.first_tag in THINGS | {"word"} and (closed or (part.is_list and listed))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence, Set
 from itertools import groupby
 
-from hardwon.guard.examples import names_folder
+from hardwon.guard.examples import is_folder_glob
 from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.vocabulary import CONSTRUCTS, KEYWORDS, LIBRARIES, PROGRAMS, SUBCOMMANDS, Token
 
@@ -81,7 +81,7 @@ def quoted_text_tag(text: str, programs: Set[str]) -> str:
     return "name" if re.fullmatch(r"[a-z][a-z0-9-]*", text) and not library_name(text) else "code"
 
 
-def as_command(text: str) -> str:
+def lower_case_command(text: str) -> str:
     """Lower-cases a command that was capitalised in prose, so that "Git Push" becomes `git push`."""
     first, *rest = text.split()
     known = SUBCOMMANDS.get(first.lower(), frozenset())
@@ -140,7 +140,7 @@ def compact_globs(globs: Sequence[str]) -> list[str]:
 
 
 def _globs_for_file_types(types: Sequence[str], place: str) -> list[str]:
-    if names_folder(place):
+    if is_folder_glob(place):
         folder = place.rstrip("*").rstrip("/")
         return [f"{folder}/**/{_join_with_braces(types)}"]
     if place.endswith(".*"):

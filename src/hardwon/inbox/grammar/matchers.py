@@ -42,15 +42,17 @@ def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
     if ban.unclear:
         return None
     offered = [value for token in tokens_tagged(wanted, "command") for value in token.values]
-    acts = [token.values for token in ban.everything("command", "act", "flag")]
+    acts = [token.values for token in ban.tokens_with_tags("command", "act", "flag")]
     commits = acts == [("git commit",)] and bool(tokens_tagged(ban.objects, "act"))
-    if "pipe" in ban.verbs or ban.everything("line"):
+    if "pipe" in ban.verbs or ban.tokens_with_tags("line"):
         return _line_matchers(ban)
-    if ban.everything("code") or (ban.everything("name") and (ban.everything("path") or tokens_tagged(wanted, "code"))):
+    if ban.tokens_with_tags("code") or (
+        ban.tokens_with_tags("name") and (ban.tokens_with_tags("path") or tokens_tagged(wanted, "code"))
+    ):
         return _content_matchers(ban, commits) if commits or not acts else None
-    if ban.everything("name"):
+    if ban.tokens_with_tags("name"):
         return None
-    if acts and not (commits and ban.everything("path")):
+    if acts and not (commits and ban.tokens_with_tags("path")):
         return _command_matchers(ban, offered)
     return _file_matchers(ban, commits)
 
@@ -58,7 +60,7 @@ def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
 def request_words(ban: Ban) -> list[str]:
     """Returns the most specific words by which a person would ask for the banned thing: "main" in "push to main"."""
     found = []
-    for token in ban.everything("path", "ref", "code", "name") or ban.everything("flag") or ban.objects:
+    for token in ban.tokens_with_tags("path", "ref", "code", "name") or ban.tokens_with_tags("flag") or ban.objects:
         words = token.values[0].split()
         if token.tag == "path":
             found.append(token.values[0].rstrip("/*").rpartition("/")[2] if token.literal else token.text)
@@ -74,9 +76,13 @@ def request_words(ban: Ban) -> list[str]:
 
 
 def _line_matchers(ban: Ban) -> Matchers | None:
-    if ban.everything("code", "path", "ref", "act", "flag", "name") or ban.parts["without"] or ban.parts["except"]:
+    if (
+        ban.tokens_with_tags("code", "path", "ref", "act", "flag", "name")
+        or ban.parts["without"]
+        or ban.parts["except"]
+    ):
         return None
-    named = ban.everything("line", "command")
+    named = ban.tokens_with_tags("line", "command")
     if "pipe" in ban.verbs:
         found = [commands.line_pattern(f"| {token.values[0].lstrip('| ')}") for token in named]
     elif tokens_tagged(named, "command"):
@@ -91,11 +97,11 @@ def _line_matchers(ban: Ban) -> Matchers | None:
 def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
     named = tokens_tagged(ban.objects + ban.parts["with"], "code", "name")
     joined = len(tokens_tagged(ban.parts["with"], "code", "name")) and tokens_tagged(ban.objects, "code", "name")
-    if joined or named != ban.everything("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
+    if joined or named != ban.tokens_with_tags("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
         return None
     if (
         ban.parts["without"]
-        or ban.everything("ref")
+        or ban.tokens_with_tags("ref")
         or any(one.tag == "name" and len(one.values[0]) < 4 for one in named)
     ):
         return None
@@ -123,7 +129,7 @@ def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
 def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
     if ban.parts["without"] or tokens_tagged(ban.parts["except"], "ref"):
         return None
-    branches = [token.values[0] for token in ban.everything("ref")]
+    branches = [token.values[0] for token in ban.tokens_with_tags("ref")]
     named = tokens_tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
     exceptions = _path_globs(ban.parts["except"])
     globs = _path_globs(named) if named == ban.objects else _location_globs(named)
@@ -173,8 +179,8 @@ def _script_matchers(verbs: set[str], named: list[Token]) -> Matchers | None:
 
 def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
     paths, branches = (
-        ban.everything("path"),
-        [token.values[0].removeprefix("origin/") for token in ban.everything("ref")],
+        ban.tokens_with_tags("path"),
+        [token.values[0].removeprefix("origin/") for token in ban.tokens_with_tags("ref")],
     )
     named = _banned_commands(ban, offered)
     if not named or tokens_tagged(ban.parts["except"] + ban.parts["without"], "path", "ref"):

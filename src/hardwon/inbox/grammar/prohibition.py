@@ -41,14 +41,16 @@ def recommended_things(clauses: list[Clause]) -> list[Token]:
     """Returns the things that the sentence recommends or allows."""
     offers = [one for one in clauses if not _is_ban(one) and not one.is_reason and one.tokens[0].folded != "why"]
     offers = [
-        one for one in offers if one.has("use", "run", "prefer", "always", "fine", "with") or not one.has("word", "is")
+        one
+        for one in offers
+        if one.has_tag("use", "run", "prefer", "always", "fine", "with") or not one.has_tag("word", "is")
     ]
     # A flag in a sentence about something else is no way to run the banned command.
     return [
         token
         for clause in offers
         for token in object_tokens(clause.tokens)
-        if token.tag != "flag" or clause.first in VERBS or not clause.has("word")
+        if token.tag != "flag" or clause.first_tag in VERBS or not clause.has_tag("word")
     ]
 
 
@@ -67,9 +69,9 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition 
         )
         if not drafted or not drafted.examples or is_for_one_suite(ban, offered):
             continue
-        asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
-        contrasted = clauses[at - 1 : at] if not clause.has(*VERBS) or clause.first == "rather" else []
-        soft = any(one.has("soft", "prefer") for one in [clause, *contrasted])
+        asks = ban.asks or any(one.first_tag == "ask" and not one.has_tag("word") for one in clauses[at + 1 : at + 2])
+        contrasted = clauses[at - 1 : at] if not clause.has_tag(*VERBS) or clause.first_tag == "rather" else []
+        soft = any(one.has_tag("soft", "prefer") for one in [clause, *contrasted])
         soft |= any(token.folded.startswith(_AVOIDING) for token in tokens_tagged(clause.tokens, "not"))
         if asks or ban.on_request:  # how to do it once it is allowed is no exemption
             allowed = [token for one in clauses if one.permits for token in one.tokens]
@@ -86,7 +88,7 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition 
 
 
 def _is_ban(clause: Clause) -> bool:
-    consent = clause.has("ask") and (clause.has("before") or (clause.has("only") and clause.has("if")))
+    consent = clause.has_tag("ask") and (clause.has_tag("before") or (clause.has_tag("only") and clause.has_tag("if")))
     return clause.forbids or consent
 
 
@@ -97,21 +99,23 @@ def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
     named = object_tokens(tokens)
     if named and any(a.end + 1 < b.start < named[-1].start for a, b in pairwise(negations)):
         return None
-    contrast = clause.first == "rather" or (
-        clause.first in ("not", "and") and negations and negations[0].folded in _PLAIN_NOT
+    contrast = clause.first_tag == "rather" or (
+        clause.first_tag in ("not", "and") and negations and negations[0].folded in _PLAIN_NOT
     )
     if contrast and at and clause.opener != "stop" and not _is_ban(head := clauses[at - 1]):
         if _is_description(head) and not _are_alternatives(head, clause):
             # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
             ordered = clause.content_tokens[1:] and clause.content_tokens[1].tag in VERBS
-            ordered = ordered and (clause.has("it") or clause.opener == "but")
+            ordered = ordered and (clause.has_tag("it") or clause.opener == "but")
             return read_ban(tokens) if ordered and not clause.content_tokens[1].folded.endswith(("s", "ed")) else None
-        shared = [] if clause.has(*VERBS) else tokens_tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
+        shared = [] if clause.has_tag(*VERBS) else tokens_tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
         # "Change the port in `a.py`, not in `b.py`" is about the port.
         shared += tokens_tagged(head.tokens, "word") if shared else []
-        elsewhere = shared and clause.has("in") and clause.has("path")  # "make changes in `src/`, not in `dist/`"
+        elsewhere = (
+            shared and clause.has_tag("in") and clause.has_tag("path")
+        )  # "make changes in `src/`, not in `dist/`"
         tokens = [*([] if elsewhere else _limiting_words(head)), *tokens[:1], *shared, *tokens[1:]]
-    elif clause.content_tokens[0].folded == "not" and not clause.has(*VERBS) and not recommended_things(clauses):
+    elif clause.content_tokens[0].folded == "not" and not clause.has_tag(*VERBS) and not recommended_things(clauses):
         return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)
     # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
@@ -124,19 +128,21 @@ def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
 
 def _is_description(head: Clause) -> bool:
     """Returns whether the first half of "A, not B" tells how things are rather than what to do."""
-    if any(token.folded == "command" for token in head.tokens) and head.last == "command":
+    if any(token.folded == "command" for token in head.tokens) and head.last_tag == "command":
         return False  # "the command is `make test`"
     opening = head.content_tokens[:2]
     third_person = (
         any(one.tag == "word" and one.folded.endswith("s") for one in opening) and opening[0].tag not in VERBS
     )
-    subject = head.has("word") and (head.first in THINGS - {"act"} | {"it"} or head.tokens[0].folded in ("the", "a"))
-    return head.has("is") or third_person or subject
+    subject = head.has_tag("word") and (
+        head.first_tag in THINGS - {"act"} | {"it"} or head.tokens[0].folded in ("the", "a")
+    )
+    return head.has_tag("is") or third_person or subject
 
 
 def _are_alternatives(head: Clause, clause: Clause) -> bool:
     names = [{token.values[0].split()[0] for token in tokens_tagged(one.tokens, "command")} for one in (head, clause)]
-    return any(names[0] & {*group} and names[1] & {*group} for group in vocabulary.RIVALS) and not head.has(
+    return any(names[0] & {*group} and names[1] & {*group} for group in vocabulary.RIVALS) and not head.has_tag(
         "in", "for", "if"
     )
 
@@ -161,13 +167,13 @@ def _implied_ban(clauses: list[Clause], at: int, recent: RecentCalls) -> Ban | N
     """Returns the ban that a recommendation implies, as in "only pnpm", or "use pnpm" just after `npm install`."""
     clause = clauses[at]
     named = tokens_tagged(clause.tokens, "command")
-    if not named or any(map(_is_ban, clauses)) or clause.has("before", "after"):
+    if not named or any(map(_is_ban, clauses)) or clause.has_tag("before", "after"):
         return None
     ban = read_ban(clause.tokens)
-    flags, runners = ban.everything("flag"), [one for one in named if one.values[0] in vocabulary.RUNNERS]
+    flags, runners = ban.tokens_with_tags("flag"), [one for one in named if one.values[0] in vocabulary.RUNNERS]
     runners = runners if len(named) > 1 else []
     others = [one for one in named if one not in runners]
-    if clause.has("always", "must", "only") and len(others) == 1 and (flags or runners):
+    if clause.has_tag("always", "must", "only") and len(others) == 1 and (flags or runners):
         if runners and " " in others[0].values[0]:
             return None
         ban.objects, ban.verbs = others, {"run"}
@@ -178,11 +184,11 @@ def _implied_ban(clauses: list[Clause], at: int, recent: RecentCalls) -> Ban | N
             "except": [],
         }
         return ban
-    if len(named) > 1 or not (clause.has("use", "prefer", "run") or not clause.has("word")):
+    if len(named) > 1 or not (clause.has_tag("use", "prefer", "run") or not clause.has_tag("word")):
         return None
     chosen = named[0].values[0]
     rivals = recent.commands_replaced_by(chosen)
-    if not rivals and clause.has("only") and " " not in chosen:
+    if not rivals and clause.has_tag("only") and " " not in chosen:
         rivals = [one for group in vocabulary.PACKAGE_MANAGERS if chosen in group for one in group if one != chosen]
     ban.objects = [replace(named[0], values=tuple(rivals))]
     return ban if rivals and not ban.parts["with"] else None
@@ -190,16 +196,16 @@ def _implied_ban(clauses: list[Clause], at: int, recent: RecentCalls) -> Ban | N
 
 def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> Token | None:
     """Resolves the pronoun in a ban such as "never do that", from earlier clauses or the agent's last call."""
-    if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
+    if ban.tokens_with_tags(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
         return None
     kinds = ("path",) if ban.verbs & {"edit", "write", "delete", "create"} else ("command", "code", "flag")
     named = [token for clause in earlier for token in object_tokens(clause.tokens)]
     if named:
-        openings = [token for one in earlier for token in one.content_tokens[: 1 + (one.first == "in")]]
+        openings = [token for one in earlier for token in one.content_tokens[: 1 + (one.first_tag == "in")]]
         complaints = [
             token
             for one in earlier
-            if one.tokens[0].folded == "you" and not one.has("must", "always", "fine")
+            if one.tokens[0].folded == "you" and not one.has_tag("must", "always", "fine")
             for token in one.tokens
         ]
         subjects = [token for token in tokens_tagged({*openings, *complaints}, *kinds) if token.literal]
@@ -209,7 +215,7 @@ def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> To
             return None
         ban.objects = subjects
         return ban.pronoun and replace(ban.pronoun, values=subjects[0].values)
-    if ban.pronoun and (done := recent.last(ban.verbs)):
+    if ban.pronoun and (done := recent.last_action(ban.verbs)):
         ban.objects = [replace(ban.pronoun, tag=done[0], values=(done[1],), literal=True)]
         ban.verbs = ban.verbs if done[0] == "command" or "create" in ban.verbs else {"edit"}
         return ban.objects[0]
@@ -259,10 +265,10 @@ class RecentCalls:
         return frozenset(command.program.lower() for commands in self._commands for command in commands)
 
     @property
-    def lines(self) -> list[str]:
+    def command_lines(self) -> list[str]:
         return [action.command for action in self.actions if action.command]
 
-    def last(self, verbs: set[str]) -> tuple[str, str] | None:
+    def last_action(self, verbs: set[str]) -> tuple[str, str] | None:
         """Returns the tag and text of the last call's command or file, which "that" in a correction refers to."""
         if not self.actions:
             return None

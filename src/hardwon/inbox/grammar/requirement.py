@@ -19,7 +19,11 @@ _GATES = ("act", "command", "finish")
 def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | None:
     for at, clause in enumerate(clauses):
         tokens = _with_listed_commands(clauses, at)
-        if clause.is_reason or clause.has("ask", "soft") or not (sides := _split_requirement(tokens, clause.forbids)):
+        if (
+            clause.is_reason
+            or clause.has_tag("ask", "soft")
+            or not (sides := _split_requirement(tokens, clause.forbids))
+        ):
             continue
         hinge, gate, duty = sides
         if spelt_out := next(
@@ -74,7 +78,7 @@ def _files_to_update(duty: list[Token]) -> list[Any]:
 def _with_listed_commands(clauses: list[Clause], at: int) -> list[Token]:
     """Returns a clause's tokens plus the commands listed next to it, as in "run lint, then test before you push"."""
     tokens = clauses[at].tokens
-    if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
+    if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has_tag("run") and not clauses[at - 1].forbids:
         tokens = tokens_tagged(clauses[at - 1].tokens, "command") + tokens
     for clause in clauses[at + 1 :]:
         if not clause.is_list or clause.opener == "stop":

@@ -46,7 +46,7 @@ def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     ]
     language = language_of([piece for one in tokens_tagged(raw, "word") for piece in phrase_key(one.text)])
     reader = _Tagger(sentence, language, vocabulary.PROGRAMS | known)
-    return retag_in_context(reader.tokens([part for one in raw for part in reader.alternatives(one)]), known)
+    return retag_in_context(reader.tokens([part for one in raw for part in reader.split_slash_pair(one)]), known)
 
 
 def _token_kind(token: Scanned, before: Scanned) -> str:
@@ -61,7 +61,7 @@ class _Tagger:
         self.lexicon = lexicon(language)
         self.programs = known
 
-    def alternatives(self, raw: Token) -> list[Token]:
+    def split_slash_pair(self, raw: Token) -> list[Token]:
         """Splits a pair written with a slash, such as `npm/yarn` or `main/master`, which is not a path."""
         names = raw.text.lower().split("/")
         each_known = all(
@@ -105,7 +105,7 @@ class _Tagger:
         kind = literals.quoted_text_tag(text, self.programs) if text else "word"
         if raw.tag == "quote" and kind in ("code", "name") and literals.unquoted_word_tag(text) == "word":
             kind = "name" if phrase_key(text) in self.lexicon else "quote"
-        value = literals.as_command(text) if kind == "command" else text
+        value = literals.lower_case_command(text) if kind == "command" else text
         return replace(raw, tag=kind, values=(value,), literal=kind not in ("word", "quote"))
 
     def _match_phrase(self, raw: list[Token]) -> Token | None:
@@ -131,7 +131,7 @@ class _Tagger:
                 break
             words.append(one.text)
         token = self._token_spanning("command", raw[0], raw[len(words) - 1])
-        return replace(token, values=(literals.as_command(token.text),), literal=True)
+        return replace(token, values=(literals.lower_case_command(token.text),), literal=True)
 
     def _is_argument(self, words: list[str], ahead: list[Token], previous: str) -> bool:
         text, last = ahead[0].text, words[-1].lower()

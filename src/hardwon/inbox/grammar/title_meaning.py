@@ -90,7 +90,7 @@ def are_distinct_subjects(a: str, b: str) -> bool:
 
 
 def _word_groups(name: str) -> list[list[str]]:
-    return [group.split() for group in vocabulary.split_items(_WORDS[name])]
+    return [group.split() for group in vocabulary.split_semicolon_list(_WORDS[name])]
 
 
 @lru_cache(maxsize=1)

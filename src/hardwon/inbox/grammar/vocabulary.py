@@ -36,7 +36,7 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-def split_items(listing: str) -> tuple[str, ...]:
+def split_semicolon_list(listing: str) -> tuple[str, ...]:
     """Splits a list with `;` between its items."""
     return tuple(" ".join(one.split()) for one in listing.split(";"))
 
@@ -73,13 +73,13 @@ LIBRARIES = {name: expand_glob_groups(group) for group, names in _CODE["librarie
 MARKS: dict[str, str] = {expand_glob_groups(group): mark for group, mark in _CODE["marks"].items()}
 SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
 IDIOMS = load_table("idioms")
-NOT_THE_ACT = {command: split_items(listing) for command, listing in IDIOMS["not_the_act"].items()}
+NOT_THE_ACT = {command: split_semicolon_list(listing) for command, listing in IDIOMS["not_the_act"].items()}
 _PROGRAMS = load_table("programs")
 SUBCOMMANDS = {program: word_set(listing) for program, listing in split_keys(_PROGRAMS["subcommands"]).items()}
 EVERYDAY = word_set(_PROGRAMS["everyday"])
 PROGRAMS = EVERYDAY | word_set(_PROGRAMS["others"]) | frozenset(SUBCOMMANDS)
 STARTERS = word_set(_PROGRAMS["starters"])
-RUNNERS = split_items(_PROGRAMS["runners"])
+RUNNERS = split_semicolon_list(_PROGRAMS["runners"])
 SCRIPT_RUNNERS = word_set(_PROGRAMS["script_runners"])
 NOT_SCRIPTS = word_set(_PROGRAMS["not_scripts"])
 TASK_RUNNERS = SCRIPT_RUNNERS | word_set(_PROGRAMS["task_runners"])
@@ -87,16 +87,16 @@ FILE_PROGRAMS = word_set(_PROGRAMS["file_programs"])
 TAKE_NUMBER = word_set(_PROGRAMS["take_number"])
 ONE_DASH = word_set(_PROGRAMS["one_dash"])
 VALUED_VERSION = word_set(_PROGRAMS["valued_version"])
-PACKAGE_MANAGERS = [group.split() for group in split_items(_PROGRAMS["package_managers"])]
-RIVALS = PACKAGE_MANAGERS + [group.split() for group in split_items(_PROGRAMS["rivals"])]
+PACKAGE_MANAGERS = [group.split() for group in split_semicolon_list(_PROGRAMS["package_managers"])]
+RIVALS = PACKAGE_MANAGERS + [group.split() for group in split_semicolon_list(_PROGRAMS["rivals"])]
 TEST_COMMANDS = word_set(_PROGRAMS["test_commands"])
 LINT_COMMANDS = word_set(_PROGRAMS["lint_commands"])
 INCIDENTAL = word_set(_PROGRAMS["incidental"])
 RISKY_FLAGS = word_set(_PROGRAMS["risky_flags"])
-SAME_ACTS = [split_items(listing) for listing in _PROGRAMS["same_acts"]]
+SAME_ACTS = [split_semicolon_list(listing) for listing in _PROGRAMS["same_acts"]]
 SAME_WORDS: dict[str, str] = _PROGRAMS["same_words"]
 DRY_RUNS: dict[str, str] = _PROGRAMS["dry_runs"]
-FLAG_OWNERS = {flag: split_items(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
+FLAG_OWNERS = {flag: split_semicolon_list(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
 INSTALLS = split_keys(_PROGRAMS["installs"])
 FILE_JOBS = split_keys(_PROGRAMS["file_jobs"])
 PURPOSES = split_keys(_PROGRAMS["purposes"])
@@ -147,7 +147,7 @@ def lexicon(language: str) -> dict[tuple[str, ...], Meaning]:
     listings += [(words, (tag, ())) for name in ("en", language) for tag, words in _cues_by_language()[name]]
     listings += [(one.names, ("code", (phrases(one.names)[0],))) for one in CONSTRUCTS]
     for tag in ("act", "occasion"):
-        listings += [(words, (tag, split_items(meant))) for meant, words in idioms[f"{tag}s"].items()]
+        listings += [(words, (tag, split_semicolon_list(meant))) for meant, words in idioms[f"{tag}s"].items()]
     listings += [(words, ("line", (pattern, example))) for words, pattern, example in idioms["lines"]]
     listings.append((idioms["piping"], ("pipe", ())))
     return {phrase_key(phrase): entry for listing, entry in listings for phrase in phrases(listing)}

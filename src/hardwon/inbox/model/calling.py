@@ -16,7 +16,7 @@ from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import one_line, storable
 from hardwon.clients.health import home_of
-from hardwon.clients.payload import parse_object, table, text
+from hardwon.clients.payload import object_field, parse_object, text
 from hardwon.guard.secrets import redact
 
 TIMEOUT = 600  # seconds for one call, unless HARDWON_MODEL_TIMEOUT is set
@@ -68,7 +68,7 @@ class Model:
     choice: str = ""
 
     @classmethod
-    def named(cls, name: str) -> "Model":
+    def from_option(cls, name: str) -> "Model":
         """Returns the model that `--model` names."""
         found = re.fullmatch(r"(?i)(claude|codex)(?::(\w[\w.:/@\[\]-]*))?|command", name.strip())
         if not found:
@@ -104,7 +104,7 @@ class Model:
         result = _parse_last_json(out)
         if code or result.get("is_error"):
             raise self._make_error(f"{text(result, 'result') or err or out} {text(result, 'api_error')}", code)
-        structured = table(result, "structured_output")
+        structured = object_field(result, "structured_output")
         return json.dumps(structured) if structured else text(result, "result")
 
     def _ask_codex(self, prompt: str, folder: Path) -> str:
@@ -119,13 +119,15 @@ class Model:
         argv = [*_CODEX.split(), "--output-schema", str(schema), *(["-m", self.choice] if self.choice else [])]
         argv += [word for setting in settings for word in ("-c", setting)]
         argv += [word for feature in _CODEX_DISABLED.split() for word in ("--disable", feature)]
-        code, out, err = _run_isolated([*argv, "-"], prompt, folder, _without_own_instructions(folder))
+        code, out, err = _run_isolated([*argv, "-"], prompt, folder, _isolated_codex_env(folder))
         events = [parse_object(line) for line in out.split("\n")]
-        failed = [text(table(event, "error"), "message") for event in events if event.get("type") == "turn.failed"]
+        failed = [
+            text(object_field(event, "error"), "message") for event in events if event.get("type") == "turn.failed"
+        ]
         if code or failed:
             errors = [line for line in err.split("\n") if line.lower().startswith("error")]
             raise self._make_error([*failed, *errors, _last_line(err)][0], code)
-        done = [table(event, "item") for event in events if event.get("type") == "item.completed"]
+        done = [object_field(event, "item") for event in events if event.get("type") == "item.completed"]
         return next((text(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
 
     def _ask_command(self, prompt: str, folder: Path) -> str:
@@ -195,7 +197,7 @@ def _parse_last_json(output: str) -> dict[str, Any]:
     return parse_object(output) or parse_object(_last_line(output))
 
 
-def _without_own_instructions(folder: Path) -> dict[str, str]:
+def _isolated_codex_env(folder: Path) -> dict[str, str]:
     """Returns environment variables for a temporary Codex home that holds only the user's login.
 
     Otherwise Codex would add the AGENTS.md in its real home to the prompt.

@@ -51,7 +51,7 @@ class Drafter:
     def draft(self, batch: Batch, progress: Callable[[str], None]) -> Iterator[list[ModelDraft]]:
         """Yields the proven drafts of each call, so that they can be stored before the next. Raises BadInput."""
         numbered = dict(enumerate(batch.items, 1))
-        first = self._parse_and_prove(self._ask(self._prompts.first(batch), numbered), numbered)
+        first = self._parse_and_prove(self._ask(self._prompts.first_prompt(batch), numbered), numbered)
         good = [one for one in first if one.proof.ok and not one.proof.objections]
         disputed = [one for one in first if one.proof.ok and one.proof.objections]
         failed = [one for one in first if not one.proof.ok and not one.proof.was_rejected]
@@ -66,7 +66,7 @@ class Drafter:
             return
         progress(f"Sending back {plural(len(back), 'draft')} that the proof refused or disputed ...")
         try:
-            answers = self._ask(self._prompts.retry(again, list(map(_problems_for_retry, back))), again)
+            answers = self._ask(self._prompts.retry_prompt(again, list(map(_problems_for_retry, back))), again)
         except BadInput:
             yield disputed
             raise

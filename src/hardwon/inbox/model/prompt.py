@@ -15,7 +15,7 @@ from hardwon.base import files, git
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import estimate_tokens, one_line
 from hardwon.base.workspace import FOLDER
-from hardwon.clients.payload import parse_object, table
+from hardwon.clients.payload import object_field, parse_object
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.inbox import digest
 from hardwon.inbox.drafting import guide
@@ -84,21 +84,21 @@ class PromptBuilder:
             count = 1  # the model then sees what the items cover already
         found = [Batch(chosen[total * n // count : total * (n + 1) // count]) for n in range(count)]
         if messages:
-            room = max(_DIGEST_TOKENS, _TOKENS - sum(estimate_tokens(self.first(batch)) for batch in found))
+            room = max(_DIGEST_TOKENS, _TOKENS - sum(estimate_tokens(self.first_prompt(batch)) for batch in found))
             shown = {f"{kind}:{piece.get(kind)}" for item in chosen for piece in item.evidence for kind in digest.KINDS}
             found[0].messages = digest.fit_to_tokens(
                 [one for one in messages if digest.citation_id(one) not in shown], room, digest.line_formatter()
             )
         return [batch for batch in found if batch.items or batch.messages]
 
-    def first(self, batch: Batch) -> str:
+    def first_prompt(self, batch: Batch) -> str:
         ending = {"Answer": f"{_DRAFT}\n{_FORM}"}
         if batch.messages:
             listed = "\n".join(map(digest.line_formatter(), batch.messages))
             ending = {"Messages": f"{digest.HEADING}\n{listed}", "Answer": f"{_DRAFT}\n{_FIND}\n{_FORM}"}
         return self._build_prompt(dict(enumerate(batch.items, 1)), ending)
 
-    def retry(self, items: Mapping[int, Item], refused: list[dict[str, Any]]) -> str:
+    def retry_prompt(self, items: Mapping[int, Item], refused: list[dict[str, Any]]) -> str:
         """Builds the prompt that asks the model to fix its refused drafts. The items keep their numbers."""
         return self._build_prompt(items, {"Refused drafts": _json_lines(refused), "Answer": f"{_RETRY}\n{_FORM}"})
 
@@ -175,7 +175,7 @@ def _manifest_scripts(root: Path, name: str) -> list[str]:
     for place in _PYPROJECT_TASKS if name.endswith(".toml") else ["scripts"]:
         scripts = manifest
         for key in place.split("."):
-            scripts = table(scripts, key)
+            scripts = object_field(scripts, key)
         # Redacted before it is shortened, so that no half of a secret is left.
         found += [f"{script} = {one_line(redact(str(command)), 80)}" for script, command in scripts.items()]
     return found

@@ -153,7 +153,7 @@ def replay(
 ) -> Iterator[tuple[Commit, list[CommitOutcome]]]:
     """Replays rules over past commits, and yields each commit with each rule's outcome."""
     chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
-    log.missing  # noqa: B018  (found once, before the workers copy it)
+    log.missing_blobs  # noqa: B018  (found once, before the workers copy it)
     for found in parallel.map_in_order(partial(_replay_commits, log, rules), chunks, pickles=True):
         yield from found
 
@@ -200,7 +200,7 @@ class _FileVersionReader:
         return found
 
     def _read_blob(self, blob: str) -> str:
-        if blob in self._log.missing or self._room < 0:
+        if blob in self._log.missing_blobs or self._room < 0:
             raise Unknown
         self._room -= len(text := self._text(blob))
         return text

@@ -41,7 +41,7 @@ class EvidenceCounts:
     on_lines: int = 0  # the comments whose lines it matches
 
     @classmethod
-    def of(
+    def from_evidence(
         cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int
     ) -> "EvidenceCounts":
         """Computes the counts for a draft's evidence.
@@ -58,7 +58,7 @@ class EvidenceCounts:
         return cls(*counts, is_failure, pulls, on_lines)
 
     @property
-    def unasked(self) -> int:
+    def unasked_count(self) -> int:
         """Returns the number of conversations in which the rule would have fired although nobody asked for it."""
         return self.matched - self.both
 
@@ -69,7 +69,7 @@ class EvidenceCounts:
                 "total": self.replayed,
                 "matched": self.matched,
                 "asked": self.asked,
-                "unasked": self.unasked,
+                "unasked": self.unasked_count,
             },
         }
 
@@ -82,7 +82,9 @@ class EvidenceCounts:
             return ""
         opening = "This failed" if self.is_failure else "You asked for this"
         asked = f"{opening} in {self.asked:,} of {plural(max(self.asked, self.replayed), 'conversation')}."
-        spoken = f"It would have spoken up first in {self.first:,} of those, and in {plural(self.unasked, 'other')}."
+        spoken = (
+            f"It would have spoken up first in {self.first:,} of those, and in {plural(self.unasked_count, 'other')}."
+        )
         return asked if is_advice else f"{asked} {spoken}"
 
 
@@ -157,7 +159,7 @@ def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[
 
 def replay_item_calls(store: Store, item: Item, rules: Sequence[Rule]) -> tuple[list[RecordedCall], list[Outcome]]:
     """Replays an item's calls in their conversations. Returns the calls, and where the rules fire on them."""
-    if not (recorded := items.calls_of(store, item)):
+    if not (recorded := items.cited_calls(store, item)):
         return [], []
     played = replay(store, rules, calls.of_conversation(store, item.conversation))
     return recorded, [outcome for outcome in played if outcome[1].id in item.calls]

@@ -65,20 +65,20 @@ class KnownRules:
         levels = [one["from"] for one in changes if one][-1:]
         return any(level in ENFORCEMENTS[: ENFORCEMENTS.index(rule.enforce)] for level in levels)
 
-    def in_force(self, rule: Rule) -> Rule | None:
+    def duplicate_in_force(self, rule: Rule) -> Rule | None:
         """Returns the rule in force that duplicates this one, even if it was edited when accepted, or None."""
         slugs = [
             key.removeprefix("rule:")
             for key in self._index_of_rules_and_proposals.duplicates(rule)
             if key.startswith("rule:")
         ]
-        accepted = [one.rule.slug for one in self.like(rule) if one.status == "accepted"]
+        accepted = [one.rule.slug for one in self.similar_proposals(rule) if one.status == "accepted"]
         return next(iter(self._store.rulebook.get_many([*slugs, *accepted])), None)
 
     def contradicts(self, rule: Rule, slug: str) -> bool:
         return f"rule:{slug}" in self._index_of_rules_and_proposals.conflicts(rule)
 
-    def like(self, rule: Rule) -> list[Proposal]:
+    def similar_proposals(self, rule: Rule) -> list[Proposal]:
         """Returns the earlier proposals that duplicate this rule, whether pending, accepted or rejected."""
         return [
             self._proposals_by_id[number]
@@ -86,7 +86,7 @@ class KnownRules:
             if number in self._proposals_by_id
         ]
 
-    def note(self, proposal: Proposal, replaced: Iterable[Proposal] = ()) -> None:
+    def add_proposal(self, proposal: Proposal, replaced: Iterable[Proposal] = ()) -> None:
         """Adds a proposal that was just stored to the index."""
         for old in replaced:
             self._proposals_by_id.pop(old.id, None)
@@ -94,7 +94,7 @@ class KnownRules:
             self._proposal_index.add(proposal.id, proposal.rule)
         self._proposals_by_id[proposal.id] = proposal
 
-    def covering(self, draft: Draft) -> list[str]:
+    def rules_covering(self, draft: Draft) -> list[str]:
         """Returns the slugs of the other rules that already stop every `match` example of a draft."""
         found: list[set[str]] = []
         for example in draft.rule.examples.get("match", []):
@@ -127,11 +127,11 @@ class KnownRules:
         by_title = bool(draft.proposal) or draft.amends is None or draft.amends.title != draft.rule.title
         return [key for key in self._index_of_rules_and_proposals.conflicts(draft.rule, by_title) if key not in own]
 
-    def earlier(self, draft: Draft) -> list[Proposal]:
+    def earlier_proposals(self, draft: Draft) -> list[Proposal]:
         """Returns the earlier proposals that a draft repeats and that were not accepted."""
         if draft.amends is None:
             named = [self._proposals_by_id.get(item.proposal) for item in draft.items]
-            alike = self.like(draft.rule)
+            alike = self.similar_proposals(draft.rule)
             # One item can hold several rules, so its own proposal counts only while it enforces none of them.
             found = alike + [one for one in named if one and one not in alike and one.rule.is_advice]
             return [one for one in found if one.status != "accepted"]
@@ -213,7 +213,7 @@ def _repeats_proposal(change: Amendment | None, proposal: Proposal) -> bool:
 
 
 def are_opposed(first: Rule, second: Rule) -> bool:
-    return similarity.say_the_opposite(first.title, second.title) or bool(
+    return similarity.titles_conflict(first.title, second.title) or bool(
         SimilarityIndex([(0, first)]).conflicts(second)
     )
 
@@ -239,7 +239,7 @@ def merged_rule(kept: Rule, other: Rule) -> Rule:
     # What one let pass, the other may have stopped.
     failing = examples.failing_examples(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
     fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
-    also = "" if similarity.say_the_same(kept.title, other.title) else other.title
+    also = "" if similarity.titles_agree(kept.title, other.title) else other.title
     body = "\n\n".join(dict.fromkeys(filter(None, (kept.body, also, other.body))))
     return Rule(kept.slug, kept.title, body, fields)
 

@@ -230,7 +230,7 @@ def prove(
             proof.too_broad = _is_too_broad(store, backtest, evidence)
             first_hits = earliest_time_by_conversation(store, backtest.hits)
             on_lines = len(matched_comments(proof.draft.rule, evidence := merge_evidence([], evidence)))
-            proof.cited = EvidenceCounts.of(evidence, first_hits, replayed(backtest.actions), on_lines)
+            proof.cited = EvidenceCounts.from_evidence(evidence, first_hits, replayed(backtest.actions), on_lines)
         add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.was_drafted_unasked]
     for proof in written:
@@ -273,7 +273,7 @@ def _compare_with_known(proof: Proof, known: KnownRules) -> None:
     if draft.proposal is None and not draft.was_drafted_unasked:
         if draft.amends is None and proof.ok:
             draft = proof.draft = known.as_amendment(draft)
-        earlier, proof.covered_by = known.earlier(draft), known.covering(draft)
+        earlier, proof.covered_by = known.earlier_proposals(draft), known.rules_covering(draft)
         proof.earlier = list({one.id: one for one in (*earlier, *draft.supersedes) if one.is_open}.values())
         is_waiting = any(one.status == "pending" for one in earlier)
         if draft.by_model and not is_waiting and (rejected := [one for one in earlier if one.status == "rejected"]):

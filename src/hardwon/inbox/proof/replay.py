@@ -14,7 +14,7 @@ from hardwon.guard import requirements
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile, changed_lines
 from hardwon.guard.effects.commands import matching_commands
-from hardwon.guard.effects.commits import fits_pathspec
+from hardwon.guard.effects.commits import matches_pathspec
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import RuleIndex
@@ -108,13 +108,13 @@ class ReplayedHistory(History):
     def changed_in_turn(self) -> list[ChangedFile]:
         return self.edits[self.turn_began :][-_MAX_EDITS:]
 
-    def was_made_here(self, file: ChangedFile) -> bool:
+    def was_created_in_conversation(self, file: ChangedFile) -> bool:
         if file.names[0] in self.created and file.was_made is None:
             raise Unknown  # it may have been committed since
         return bool(file.was_made)
 
     def undoes_change(self, file: ChangedFile) -> bool:
-        return bool(file.undoes) or (file.deletes and not file.moved_to and self.was_made_here(file))
+        return bool(file.undoes) or (file.deletes and not file.moved_to and self.was_created_in_conversation(file))
 
     def is_affected_by(self, call: ResolvedCall) -> bool:
         watches_edits = (
@@ -125,7 +125,7 @@ class ReplayedHistory(History):
         )
         return bool(is_git or self._rules_requiring_call(call) or (watches_edits and call.edits))
 
-    def follow(self, call: ResolvedCall, status: str) -> bool:
+    def record_call(self, call: ResolvedCall, status: str) -> bool:
         """Records a call that ran, and returns whether it changed a file."""
         edits = [edit for edit in call.edits if edit.names and not edit.makes_folder]
         self.edits += edits
@@ -150,7 +150,7 @@ class ReplayedHistory(History):
         self.turn_began = len(self.edits)
         return list(files.values())
 
-    def would_commit(self, call: ResolvedCall) -> list[ChangedFile] | None:
+    def committed_files(self, call: ResolvedCall) -> list[ChangedFile] | None:
         """Returns the files that a recorded `git commit` included, as inferred from earlier calls, or None."""
         files = _merge_edits(
             dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder]
@@ -169,7 +169,7 @@ class ReplayedHistory(History):
                 specs = [call.name(call.resolved(f"{call.folder(place) or '.'}/{word}")) for word in given.operands]
                 is_all = "." in specs or (not specs and given.has("-A", "-a", "--all", "-u", "--update"))
                 takes_new = verb == "add" and not given.has("-u", "--update")
-                named = {name for name in changed if is_all or fits_pathspec(name, specs)}
+                named = {name for name in changed if is_all or matches_pathspec(name, specs)}
                 added |= {name for name in named if takes_new or not changed[name].is_new}
                 added |= {spec for spec in specs if "." in spec[1:].rpartition("/")[2] and "*" not in spec}
             if verb == "commit":
@@ -183,7 +183,7 @@ class ReplayedHistory(History):
         elif sort == "ran":
             is_done = bool(matching_commands(values, call, through_runners=True))
         elif sort == "tool":
-            is_done = status == "ok" and tool.is_named(values, call.action.tools)
+            is_done = status == "ok" and tool.matches_tool_name(values, call.action.tools)
         elif (
             sort == "command" and status == "failed" and (place := requirements.failed_run(values[0], call)) is not None
         ):
@@ -250,9 +250,9 @@ class _Replayer:
                 call.history, history.knows_reads = history, past.is_resolved or bool(action.tools)
                 if self.index.watches_commits and "commit" in call.line:
                     call = copy(call)  # a line's reading is shared by all its runs, and what it commits is not
-                    call.staged = history.would_commit(call)
+                    call.staged = history.committed_files(call)
                 outcomes += self._judge_call(rules, call)
-                if past.ran and history.follow(call, past.status):
+                if past.ran and history.record_call(call, past.status):
                     last_edit = past
             if past.has_more:
                 unkept = {self.places[id(rule)]: True for rule in self.index.prefiltered("tree", None)}

@@ -30,7 +30,7 @@ def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
     return found + (_missing_examples(draft, wrappers) if draft.by_model and draft.needs_examples else [])
 
 
-def require(draft: Draft, wrappers: Sequence[str]) -> None:
+def require_sound(draft: Draft, wrappers: Sequence[str]) -> None:
     """Checks a draft, and raises BadInput if it has a problem."""
     if found := problems(draft, wrappers):
         raise BadInput("unproven", f"not proven: {'; '.join(found)}")

@@ -49,7 +49,7 @@ class VectorSpace:
             for feature in vector:
                 self._having[feature].append(one)
 
-    def like(self, cited: list[Message]) -> list[Message]:
+    def similar_to(self, cited: list[Message]) -> list[Message]:
         """Returns the messages that are similar to the cited ones."""
         vectors = {one: self.vectors.get(one) or self._message_vector(subject_terms(one.text), []) for one in cited}
         found = (

@@ -37,7 +37,7 @@ class Message:
     then: list[str] = field(default_factory=list)
 
     @property
-    def quote(self) -> dict[str, Any]:
+    def as_evidence(self) -> dict[str, Any]:
         """Returns the message as a piece of evidence, redacted."""
         text = redact_and_clip(self.text, MAX_MESSAGE)
         return {"text": text, "at": self.at, "conversation": self.conversation, "message": self.id}
@@ -59,7 +59,7 @@ def read(store: Store, ids: list[int] | None = None) -> list[Message]:
         for one in located
         if one.id in texts
     ]
-    return [one for one in found if not is_forgotten(one.quote)] if is_forgotten else found
+    return [one for one in found if not is_forgotten(one.as_evidence)] if is_forgotten else found
 
 
 def _read_texts(located: list[Location]) -> Iterator[tuple[int, str]]:

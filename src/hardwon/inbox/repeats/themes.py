@@ -75,7 +75,7 @@ def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
     return sorted(themes, key=lambda theme: -count_conversations(theme.messages))
 
 
-def is_asked_for(theme: Theme) -> bool:
+def step_was_requested(theme: Theme) -> bool:
     """Returns whether the person was asking for the theme's step: they named it, or it was all that the agent did."""
     is_all = mean(_turn_did_only_step(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
     return is_all or not theme.words.isdisjoint(_terms_of_step(theme.step))
@@ -130,7 +130,7 @@ def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) 
     closeness, sample = mean(members.values()), list(members)[-_SAMPLE:]
     work = [[step for step in one.then if not steps.is_git(step)] for one in members]
     is_specific = len(main) > 1 or mean(map(bool, work)) < 1 - _MOSTLY
-    if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _start_new_tasks(sample):
+    if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _mostly_start_new_tasks(sample):
         return ""
     is_similar = closeness >= _SIMILAR_WORDS and len(main) > 1
     return "" if is_similar and mean(grouping.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
@@ -170,14 +170,14 @@ def _step_rarity(space: VectorSpace, step: str, within: int, own: int) -> float:
     return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
 
 
-def _start_new_tasks(sample: list[Message]) -> bool:
+def _mostly_start_new_tasks(sample: list[Message]) -> bool:
     """Returns whether most of the messages start a new task, rather than correct what the agent had just done."""
 
-    def moves_on(message: Message) -> bool:
+    def starts_new_task(message: Message) -> bool:
         edits = {step for step in message.then if step.startswith(steps.EDIT)}
         return bool(edits) and edits.isdisjoint(message.before) and detect(message.text).label in ("none", "praise")
 
-    return mean(map(moves_on, sample)) >= 0.5
+    return mean(map(starts_new_task, sample)) >= 0.5
 
 
 def _omitted_steps(messages: list[Message]) -> list[tuple[str, list[Message]]]:
@@ -229,7 +229,9 @@ def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
         for one in theme.messages
         if _includes_step(one.then, step) and (is_run or not _includes_step(one.before, step))
     ]
-    if count_conversations(made_up) < CONVERSATIONS or not (_can_be_required(step, messages) and is_asked_for(theme)):
+    if count_conversations(made_up) < CONVERSATIONS or not (
+        _can_be_required(step, messages) and step_was_requested(theme)
+    ):
         return None
     action = next((one for one in _MOMENTS if _action_precedes_requests(one, theme.messages)), "")
     entry = {**_reminder_trigger(action, step), "requires": [name if is_run else {"changed": files_asked_for(theme)}]}

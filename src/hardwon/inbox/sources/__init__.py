@@ -1,4 +1,4 @@
-"""Defines the protocol for sources of items and drafts. Each module here is a source, read by `Inbox.take`."""
+"""Defines the protocol for sources of items and drafts. Each module here is one, read by `Inbox.read_source`."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence

@@ -27,7 +27,7 @@ _BATCH = 1000  # corrections to a transaction
 _ENOUGH_TERMS = 3  # with fewer, as in "we use pnpm", only the calls before it show what is meant
 
 
-class Corrections:
+class CorrectionSource:
     """Reads one batch of new corrections. It drafts a rule only from a clear one, or one said twice."""
 
     def __init__(self, store: Store, known: KnownRules) -> None:
@@ -91,7 +91,7 @@ class Corrections:
 
     def _keep_draft_if_supported(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
         """Keeps a correction's draft if it is clearly a rule, was said in two conversations, or is already proposed."""
-        stored, alike = items.by_key(self._store, item.key), self._known.like(rule)
+        stored, alike = items.by_key(self._store, item.key), self._known.similar_proposals(rule)
         said = self._said.setdefault(item.key, [*(stored.evidence if stored else [])])
         said += item.evidence
         earlier = [piece for one in alike if one.is_open for piece in one.evidence]
@@ -109,7 +109,7 @@ class Corrections:
 
     def _rule_repeated_by(self, event: Event, drafted: Rule | None) -> Rule | None:
         """Returns the rule that a correction repeats, or None if the person has changed their mind."""
-        rule = self._known.in_force(drafted) if drafted else None
+        rule = self._known.duplicate_in_force(drafted) if drafted else None
         rule = rule or self._store.rulebook.get(str(event.data.get("rule", "")))
         return None if rule and drafted and self._known.contradicts(drafted, rule.slug) else rule
 

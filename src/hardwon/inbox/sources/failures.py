@@ -31,7 +31,7 @@ _CALLS_TO_FIX = 6
 _MAX_SPELLING = 4  # words
 
 
-class Failures:
+class FailureSource:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._repeats: list[tuple[int, str, str]] = []
@@ -157,7 +157,7 @@ def _command_that_always_fails(
     store: Store, failed: list[RecordedCall], error: str
 ) -> tuple[str, dict[str, object], object] | None:
     """Finds the shortest command prefix that never succeeded here, if another command worked in its place."""
-    if not signatures.did_not_start(error.lower()):
+    if not signatures.is_startup_error(error.lower()):
         return None
     blamed = [(call, found[0]) for call in failed if (found := _main_commands(call))]
     for length in range(1, _MAX_SPELLING + 1):

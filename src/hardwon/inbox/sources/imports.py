@@ -8,7 +8,7 @@ from hardwon.store import proposals, queueing, rule_changes
 from hardwon.store.database import Store
 
 
-class Imports:
+class ImportSource:
     """The source for imported rules that need review. Each version of a rule has its own key."""
 
     def __init__(self, store: Store, origin: str) -> None:
@@ -21,15 +21,15 @@ class Imports:
         """Returns the status of the proposal for this version, or an empty string if there is none."""
         return self._offered[key].status if key in self._offered else ""
 
-    def hold(self, rule: Rule, key: str, note: str, amends: Rule | None = None) -> None:
+    def add_for_review(self, rule: Rule, key: str, note: str, amends: Rule | None = None) -> None:
         """Adds an imported rule to those to be queued, replacing any pending proposal for an earlier version."""
         rule = rule_changes.render_checked(rule, rule.slug)[0]
         if self.status(key) != "pending":
-            self.arrived(rule, key)
+            self.close_proposal(rule, key)
         evidence = [{"text": rule.title, "source": self._origin}]
         self._drafts.append(Draft(rule, amends, evidence=evidence, origin="import", key=key, note=note))
 
-    def arrived(self, rule: Rule, key: str) -> None:
+    def close_proposal(self, rule: Rule, key: str) -> None:
         """Closes an imported rule's pending proposal: as accepted if it is for this version, or else as withdrawn."""
         if waiting := self._waiting.pop(import_identity(rule), None):
             waiting.status, waiting.rule = ("accepted", rule) if waiting.key == key else ("latent", waiting.rule)

@@ -13,7 +13,7 @@ from hardwon.store import marks
 from hardwon.store.items import Item, clip_text
 
 
-class Instructions(FileSource):
+class InstructionSource(FileSource):
     def read_file(self, path: Path) -> list[Item | Draft]:
         """Returns the items and drafts of an instruction file and its imports, or none if they are unchanged."""
         mark, workspace = f"instructions read {__version__} {path.absolute()}", self.store.workspace
@@ -46,6 +46,6 @@ class Instructions(FileSource):
             )
             draft.key = f"instructions {checksum(passage.text, rule.title, *where)}"
             # A line that says more than its drafts do goes on waiting.
-            draft.items, draft.evidence = ([], item.quotes) if line.is_pending else ([item], [])
+            draft.items, draft.evidence = ([], item.as_evidence) if line.is_pending else ([item], [])
             found.append(draft)
         return found

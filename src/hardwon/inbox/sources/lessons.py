@@ -13,7 +13,7 @@ RIPE, ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued i
 
 
 @dataclass
-class Lessons:
+class LessonSource:
     """The source that drafts a rule from one lesson.
 
     `reason` is RIPE or ASKED. If a `covering` rule exists and the lesson enforces more, the draft amends that rule.

@@ -15,7 +15,7 @@ from hardwon.store.items import Item
 _ENOUGH_TERMS = 2
 
 
-class Logs(FileSource):
+class LogSource(FileSource):
     def read_file(self, path: Path) -> list[Item | Draft]:
         name, stat = self.store.workspace.relative(path.resolve()), path.stat()
         mark, version = f"log read {name}", [stat.st_size, stat.st_mtime_ns]

@@ -11,7 +11,7 @@ from hardwon.inbox.sources import FileSource
 from hardwon.store.items import Item, clip_text
 
 
-class Notes(FileSource):
+class NoteSource(FileSource):
     def read_file(self, path: Path) -> list[Item | Draft]:
         name = self.store.workspace.relative(path.absolute())
         if learnings.is_note(path):

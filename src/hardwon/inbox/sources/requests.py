@@ -19,7 +19,7 @@ _WORTH_A_REMINDER = 0.05  # of all conversations
 _STEPS_SHOWN = 5
 
 
-class Requests:
+class RequestSource:
     """Groups messages into repeated requests. A message like an existing proposal's evidence is added to that."""
 
     def __init__(self, store: Store) -> None:
@@ -76,8 +76,8 @@ class Requests:
         item = Item("request", "", f"request {theme.messages[0].id} {theme.messages[-1].id} {theme.typical.id}")
         if any(shared):
             item = self._gone.pop(shared.index(max(shared)))
-        item.text, item.at = theme.typical.quote["text"], theme.messages[-1].at
-        item.evidence = [one.quote for one in _pick_evidence(theme.messages)]
+        item.text, item.at = theme.typical.as_evidence["text"], theme.messages[-1].at
+        item.evidence = [one.as_evidence for one in _pick_evidence(theme.messages)]
         item.conversations = count_conversations(theme.messages)
         before, then = (
             _describe_common_steps([getattr(one, side) for one in theme.messages]) for side in ("before", "then")
@@ -93,7 +93,7 @@ def _similar_messages(space: VectorSpace, evidence: list[dict[str, Any]], by_id:
         by_id.get(piece.get("message", 0)) or Message(0, piece["conversation"], piece["at"], piece["text"])
         for piece in said
     ]
-    return [*(one for one in cited if one.id), *space.like(cited)] if cited else []
+    return [*(one for one in cited if one.id), *space.similar_to(cited)] if cited else []
 
 
 def _pick_evidence(messages: list[Message]) -> list[Message]:

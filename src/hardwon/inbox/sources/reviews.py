@@ -32,7 +32,7 @@ _MANNERS = frozenset(
 )
 
 
-class Reviews:
+class ReviewSource:
     """Groups similar review comments into items, skipping topics that were already proposed or decided."""
 
     def __init__(self, store: Store) -> None:
@@ -68,8 +68,8 @@ class Reviews:
         item = Item("review", "", f"review {typical.id} {group[-1].id}")
         if any(shared):
             item = self._gone.pop(shared.index(max(shared)))
-        item.text, item.at = typical.quote["text"], group[-1].at
-        item.evidence = [one.quote for one in group[-MAX_EVIDENCE:]]
+        item.text, item.at = typical.as_evidence["text"], group[-1].at
+        item.evidence = [one.as_evidence for one in group[-MAX_EVIDENCE:]]
         item.conversations = len({one.pull_request for one in group})
         shown = list(dict.fromkeys([typical, *sorted(group, key=lambda one: one.suggestion is not None)[::-1]]))
         item.context = "\n".join(line for one in shown[:_SHOWN] for line in self._comment_context(one))

@@ -22,7 +22,7 @@ ORIGINS = ("stale", "retirement")
 _LIMITING = re.compile(r"(?i)\b(?:except\w*|unless|but|only|if|when|in|outside|fine|allowed|ok|may|can)\b")
 
 
-class StaleRules:
+class StaleRuleSource:
     def __init__(self, store: Store, found: list[Drift]) -> None:
         self._store, self._found = store, found
 
@@ -100,21 +100,21 @@ def _apply_renames(value: Any, renamed: dict[str, str]) -> Any:
 def _without_missing_paths(rule: Rule, lost: list[str]) -> Rule | None:
     """Removes the globs for deleted paths from a rule. Returns None if the rule is left with nothing to watch."""
 
-    def kept(globs: list[str]) -> list[str]:
+    def existing_globs(globs: list[str]) -> list[str]:
         return [glob for glob in globs if path_named_by_glob(glob) not in lost]
 
     entries = []
     for entry in rule.entries:
-        limits = {name: kept(entry.values(name)) for name in ("paths", "folder") if name in entry.fields}
+        limits = {name: existing_globs(entry.values(name)) for name in ("paths", "folder") if name in entry.fields}
         is_left = all(any(glob[0] != "!" for glob in globs) for globs in limits.values())
         if is_left and not any(path in str(entry.values("requires")) for path in lost):
             entries.append(entry.fields | limits)
-    if not entries and (rule.entries or not kept(rule.scope)):
+    if not entries and (rule.entries or not existing_globs(rule.scope)):
         return None
     others = {name: value for name, value in rule.fields.items() if name not in matchers(rule)}
     cases = {
         side: [one for one in listed if not any(path in str(one) for path in lost)]
         for side, listed in rule.examples.items()
     }
-    given = fields.validate_fields(others | {"match": entries, "scope": kept(rule.scope), "examples": cases})
+    given = fields.validate_fields(others | {"match": entries, "scope": existing_globs(rule.scope), "examples": cases})
     return Rule(rule.slug, rule.title, rule.body, given if rule.match else fields.to_short_form(given))

@@ -12,7 +12,7 @@ def rules() -> list[Rule]:
     return [rulefile.read(path, path.stem)[0] for path in sorted(Path(__file__).with_name("starter_rules").iterdir())]
 
 
-class Starter:
+class StarterSource:
     def read(self) -> Iterator[Draft]:
         for rule in rules():
             evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
