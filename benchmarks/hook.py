@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import timing, workspaces
 from hardwon import clients
-from hardwon.base.workspace import personal_rules
+from hardwon.base.workspace import personal_rules_folder
 from hardwon.clients.settings.command import hook_command
 from tests.clients import samples
 
@@ -57,7 +57,7 @@ def run():
             if is_main:
                 shared = _measure(python, lambda args: [hook, "claude", *args], "claude", root, CALLS, "pnpm")
                 rows.append({"client": "claude, `hardwon-hook` itself"} | size | shared)
-                (personal := Path(personal_rules())).mkdir(parents=True)
+                (personal := Path(personal_rules_folder())).mkdir(parents=True)
                 (root / ".hardwon/rules/rule-0.md").rename(personal / "rule-0.md")
                 figures = _measure(python, _registered(hook, "claude"), "claude", root, CALLS, "pnpm")
                 rows.append({"client": "claude, denied by a personal rule"} | size | figures)

@@ -87,7 +87,7 @@ def _with_model(project: Project, transcripts: list[Path], labels: dict, answers
         return {"unanswered": f"{answers}-{len(prompts)}.txt"}
     with project.store() as store:
         queued = [one for one in proposals.list_all(store, "pending") if one.origin != "instructions"]
-        seen = {*proposals.repeat_conversations(store), *proposals.repeat_conversations(store, by_calls=True)}
+        seen = {*proposals.conversation_time_spans(store), *proposals.conversation_time_spans(store, by_calls=True)}
     project.run("learn", *transcripts[earlier:])
     with project.store() as store:
         later = {one.at[:19]: one.conversation for one in messages.latest(store, 10**6) if one.conversation not in seen}

@@ -108,4 +108,4 @@ def test_lines_appended_at_once_all_arrive(tmp_path):
     path = os.fspath(tmp_path / "spool")
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda number: files.append(path, f'{{"n": {number}}}\n'), range(200)))
-    assert sorted(line["n"] for line in files.read_objects(path)) == list(range(200))
+    assert sorted(line["n"] for line in files.read_json_lines(path)) == list(range(200))

@@ -12,7 +12,7 @@ from hardwon.base.text import negation
 from hardwon.base.text.tokens import tokenise
 from hardwon.base.text.word_lists import expand_alternatives
 from hardwon.inbox.detect import cue_sentences
-from hardwon.inbox.detect.cue_sentences import LONGEST_PHRASE, words_of
+from hardwon.inbox.detect.cue_sentences import LONGEST_PHRASE, classifier_words
 
 FOLDER = Path(__file__).parent
 NEGATIONS = {"not": "dont", "rather": "instead"}  # kinds of the negation table, and their cues
@@ -50,7 +50,7 @@ def cues(language: str) -> dict[str, str]:
 
 
 def words(text: str) -> list[str]:
-    return [word for word, _, _ in words_of(tokenise(text))]
+    return [word for word, _, _ in classifier_words(tokenise(text))]
 
 
 def languages() -> list[str]:

@@ -47,7 +47,7 @@ class Project:
     def context(self, prompt: str = "", *, paths: Sequence[str] = (), budget: int | None = None) -> dict[str, Any]:
         """Returns the `rules`, `text` and `tokens` to show for a prompt or for files."""
         with closing(Rulebook(self._workspace)) as book:
-            return checking.context(book, self._cwd, prompt, paths, budget=budget)
+            return checking.rules_to_show(book, self._cwd, prompt, paths, budget=budget)
 
     def rules(self, *, archived: bool = False) -> list[dict[str, Any]]:
         with self._open_store() as store:
@@ -55,7 +55,7 @@ class Project:
 
     def show(self, id: str) -> dict[str, Any]:
         with self._open_store() as store:
-            return describing.show(store, id)
+            return describing.describe_by_id(store, id)
 
     def teach(self, sentence: str, *, dry_run: bool = False) -> dict[str, Any]:
         with self._open_store() as store:

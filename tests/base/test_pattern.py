@@ -45,14 +45,14 @@ def test_cues(text, cues):
 def test_quotes_group_and_a_backslash_makes_a_star_literal():
     first, second = Pattern(r"a 'b|c; d'|e \*").terms
     assert [choice.text for choice in first.choices] == ["b|c; d", "e"]
-    assert second.choices[0].fits("*")
-    assert not second.choices[0].fits("x")
+    assert second.choices[0].matches_word("*")
+    assert not second.choices[0].matches_word("x")
 
 
 @settings(deadline=None, database=None, derandomize=True)
 @given(st.text("ab*", max_size=8), st.text("ab", max_size=8))
 def test_globs_agree_with_fnmatch(glob, word):
-    assert WordAlternative(glob.split("*")).fits(word) == fnmatch.fnmatchcase(word, glob)
+    assert WordAlternative(glob.split("*")).matches_word(word) == fnmatch.fnmatchcase(word, glob)
 
 
 @settings(max_examples=300, deadline=None, database=None, derandomize=True)

@@ -12,7 +12,7 @@ NO_FILE = "ls: cannot access 'missing-file': No such file or directory"
 
 def played(client, name, **fields):
     payload, args = next((payload, args) for known, payload, args in recorded(client) if known == name)
-    return clients.hooks(client).read(payload | fields, args)
+    return clients.hooks_module(client).read(payload | fields, args)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_the_end_of_a_turn_has_the_last_reply(client, name):
 def test_copilots_last_reply_comes_from_its_transcript(tmp_path):
     def reply(*rows):
         path = write_rows(tmp_path / "events.jsonl", *rows)
-        return clients.hooks("copilot").read({"transcriptPath": str(path)}, ["agentStop"]).text
+        return clients.hooks_module("copilot").read({"transcriptPath": str(path)}, ["agentStop"]).text
 
     prompt, answer = ({"type": f"{who}.message", "data": {"content": who}} for who in ("user", "assistant"))
     assert reply(prompt, answer, {**prompt, "agentId": "a1"}) == "assistant"
@@ -89,7 +89,7 @@ def test_a_subagent_starts_afresh_and_types_nothing(client):
     start = played(client, "SessionStart.startup", hook_event_name="SubagentStart", agent_id="a1")
     assert (start.kind, start.subagent, start.fresh) == ("start", "a1", True)
     assert (
-        clients.hooks(client).answer(start, Reply(context="x"))["hookSpecificOutput"]["hookEventName"]
+        clients.hooks_module(client).answer(start, Reply(context="x"))["hookSpecificOutput"]["hookEventName"]
         == "SubagentStart"
     )
     assert played(client, "UserPromptSubmit", agent_id="a1").text == ""
@@ -97,7 +97,7 @@ def test_a_subagent_starts_afresh_and_types_nothing(client):
 
 @pytest.mark.parametrize("name", ["PostToolUse.shell-ok", "PostToolUseFailure.shell-fail", "PreToolUse.edit"])
 def test_claude_is_answered_under_the_event_it_sent(name):
-    answer = clients.hooks("claude").answer(played("claude", name), Reply(context="x"))
+    answer = clients.hooks_module("claude").answer(played("claude", name), Reply(context="x"))
     assert answer["hookSpecificOutput"]["hookEventName"] == name.split(".")[0]
 
 
@@ -119,14 +119,18 @@ def test_a_codex_patch_sent_through_the_shell_counts_once():
 def test_openclaw_turns_that_no_person_started(context):
     payload, args = build("openclaw", "prompt")
     payload["ctx"] |= context
-    assert clients.hooks("openclaw").read(payload, args).text == ""
+    assert clients.hooks_module("openclaw").read(payload, args).text == ""
 
 
 def test_copilot_gives_the_same_moments_through_claudes_entries():
     own = [
-        clients.hooks("copilot").read(payload, args) for name, payload, args in recorded("copilot") if name != "claude"
+        clients.hooks_module("copilot").read(payload, args)
+        for name, payload, args in recorded("copilot")
+        if name != "claude"
     ]
-    lent = [clients.hooks("claude").read(payload, []) for name, payload, _ in recorded("copilot") if name == "claude"]
+    lent = [
+        clients.hooks_module("claude").read(payload, []) for name, payload, _ in recorded("copilot") if name == "claude"
+    ]
     # Its own entry refused one call, which then never reached Claude Code's.
     own = [event for event in own if event and not (event.action and "DENY1" in event.action.command)]
     lent = list(filter(None, lent))
@@ -141,8 +145,8 @@ def test_copilot_gives_the_same_moments_through_claudes_entries():
 def test_claudes_entries_stand_back_for_a_clients_own(client, repo):
     payload, _ = build("claude" if client == "copilot" else client, "before", cwd=str(repo.root / "web"))
     payload["timestamp"] = "2026-01-01T00:00:00Z"
-    event = clients.hooks("claude").read(payload, [])
+    event = clients.hooks_module("claude").read(payload, [])
     assert (event.client, event.action.command) == (client, "npm i")
-    clients.setup(client).install(repo.root, "/bin/hardwon-hook")
-    assert clients.hooks("claude").read(payload, []) is None
-    assert clients.hooks(client).read(payload, []) == event
+    clients.setup_module(client).install(repo.root, "/bin/hardwon-hook")
+    assert clients.hooks_module("claude").read(payload, []) is None
+    assert clients.hooks_module(client).read(payload, []) == event

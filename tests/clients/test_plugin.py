@@ -24,7 +24,7 @@ def run(payload, root, path="/usr/bin:/bin"):
 
 
 def test_it_has_the_events_of_both_clients():
-    assert HOOKS.keys() == clients.hooks("claude").KINDS.keys() | clients.hooks("codex").KINDS.keys()
+    assert HOOKS.keys() == clients.hooks_module("claude").KINDS.keys() | clients.hooks_module("codex").KINDS.keys()
 
 
 def test_the_skill_and_the_manuals_table_are_current():

@@ -52,7 +52,7 @@ def settings_file(client, root, content):
 @every_client
 @pytest.mark.parametrize("shared", [False, True])
 def test_twice_doubles_nothing_and_uninstall_leaves_nothing(client, shared, repo, program):
-    setup = clients.setup(client)
+    setup = clients.setup_module(client)
     assert not installation.project_health(client, repo.root).installed
     files = setup.install(repo.root, str(program), shared=shared, mcp=True)
     once = tree(repo.root)
@@ -83,22 +83,22 @@ def test_twice_doubles_nothing_and_uninstall_leaves_nothing(client, shared, repo
 def test_the_users_bytes_come_back(client, text, repo, program):
     path = settings_file(client, repo.root, text.encode())
     path.chmod(0o640)
-    clients.setup(client).install(repo.root, str(program), mcp=True)
+    clients.setup_module(client).install(repo.root, str(program), mcp=True)
     merged = path.read_bytes().decode()
     letters = iter(merged)
     assert all(letter in letters for letter in text)
     assert "\r\n" not in text or merged.count("\n") == merged.count("\r\n")
     assert len(JsonDocument(merged).get("hooks")) >= 6
-    clients.setup(client).uninstall(repo.root)
+    clients.setup_module(client).uninstall(repo.root)
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (text.encode(), 0o640)
 
 
 def test_what_the_user_added_beside_our_entries_stays(repo, program):
-    (path,) = clients.setup("claude").install(repo.root, str(program))
+    (path,) = clients.setup_module("claude").install(repo.root, str(program))
     settings = json.loads(path.read_text(encoding="utf-8"))
     settings["hooks"]["Stop"][0]["hooks"].append({"command": "say done"})
     path.write_text(json.dumps(settings, indent=2))
-    clients.setup("claude").uninstall(repo.root)
+    clients.setup_module("claude").uninstall(repo.root)
     assert json.loads(path.read_text()) == {"hooks": {"Stop": [{"hooks": [{"command": "say done"}]}]}}
 
 
@@ -110,15 +110,15 @@ def test_what_the_user_added_beside_our_entries_stays(repo, program):
 def test_an_unreadable_file_is_refused(client, content, line, repo, program):
     path = settings_file(client, repo.root, content)
     with pytest.raises(BadInput, match=f"{path.name}:{line}: "):
-        clients.setup(client).install(repo.root, str(program))
-    assert clients.setup(client).uninstall(repo.root) == []
+        clients.setup_module(client).install(repo.root, str(program))
+    assert clients.setup_module(client).uninstall(repo.root) == []
     assert path.read_bytes() == content
 
 
 @command_clients
 @pytest.mark.parametrize("shared", [False, True])
 def test_the_command_never_fails(client, shared, repo, program):
-    command = command_at(clients.setup(client).install(repo.root, str(program), shared=shared)[0])
+    command = command_at(clients.setup_module(client).install(repo.root, str(program), shared=shared)[0])
     assert run(command, repo.root, *([program.parent] if shared else [])) == (0, f"ran {client}\n")
     program.unlink()
     assert run(command, repo.root) == (0, "")
@@ -127,28 +127,30 @@ def test_the_command_never_fails(client, shared, repo, program):
 @command_clients
 @pytest.mark.parametrize("shared", [False, True])
 def test_the_start_says_that_the_program_is_gone(client, shared, repo):
-    command = command_at(clients.setup(client).install(repo.root, "/gone/hardwon-hook", shared=shared)[0], 0)
+    command = command_at(clients.setup_module(client).install(repo.root, "/gone/hardwon-hook", shared=shared)[0], 0)
     code, printed = run(command, repo.root)
     (notice,) = json.loads(printed).values()
     assert (code, notice.endswith(f"hardwon init --agent {client}" + " --shared" * shared)) == (0, True)
 
 
 def test_claudes_shared_entries_stand_back_for_personal_ones(repo, program):
-    files = [clients.setup("claude").install(repo.root, str(program), shared=shared)[0] for shared in (True, False)]
+    files = [
+        clients.setup_module("claude").install(repo.root, str(program), shared=shared)[0] for shared in (True, False)
+    ]
     assert [run(command_at(path), repo.root, program.parent)[1] for path in files] == ["", "ran claude\n"]
 
 
 @pytest.mark.parametrize("client", clients.NAMES[1:])
 def test_a_teammates_init_keeps_shared_entries(client, repo, program):
-    clients.setup(client).install(repo.root, str(program), shared=True, mcp=True)
+    clients.setup_module(client).install(repo.root, str(program), shared=True, mcp=True)
     committed = tree(repo.root)
-    clients.setup(client).install(repo.root, str(program), mcp=True)
+    clients.setup_module(client).install(repo.root, str(program), mcp=True)
     assert tree(repo.root) == committed
 
 
 @every_client
 def test_a_moved_program_is_reported_and_init_mends_it(client, repo, program):
-    setup = clients.setup(client)
+    setup = clients.setup_module(client)
     setup.install(repo.root, "/gone/hardwon-hook", mcp=True)
     assert "/gone/hardwon-hook no longer exists" in installation.project_health(client, repo.root).problems[0]
     setup.install(repo.root, str(program), mcp=True)
@@ -167,7 +169,7 @@ def test_a_moved_program_is_reported_and_init_mends_it(client, repo, program):
     ],
 )
 def test_health_names_what_stops_the_hooks(client, change, problem, repo, program):
-    (path,) = clients.setup(client).install(repo.root, str(program))
+    (path,) = clients.setup_module(client).install(repo.root, str(program))
     change(settings := json.loads(path.read_text(encoding="utf-8")))
     path.write_text(json.dumps(settings))
     assert [problem in found for found in installation.project_health(client, repo.root).problems] == [True]
@@ -191,12 +193,12 @@ def test_links_are_followed_only_to_settings(target, committed, written, repo, p
     if committed:
         repo.git("add", "--force", ".claude")
     if written:
-        clients.setup("claude").install(repo.root, str(program))
+        clients.setup_module("claude").install(repo.root, str(program))
         assert "hardwon-hook" in real.read_text(encoding="utf-8")
-        clients.setup("claude").uninstall(repo.root)
+        clients.setup_module("claude").uninstall(repo.root)
     else:
         with pytest.raises(BadInput, match="is a link to"):
-            clients.setup("claude").install(repo.root, str(program))
+            clients.setup_module("claude").install(repo.root, str(program))
     assert (link.is_symlink(), real.read_text()) == (True, '{"a": 1}')
 
 
@@ -204,21 +206,21 @@ def test_a_committed_link_to_a_folder_outside_is_refused(repo, program, home):
     (repo.root / ".opencode").symlink_to(home)
     repo.git("add", ".opencode")
     with pytest.raises(BadInput, match="is a link to"):
-        clients.setup("opencode").install(repo.root, str(program))
+        clients.setup_module("opencode").install(repo.root, str(program))
     assert tree(home) == {}
 
 
 def test_a_plugin_of_the_same_name_is_left_alone(repo, program):
     path = settings_file("opencode", repo.root, b"// my own hardwon plugin")
     with pytest.raises(BadInput, match="not written by Hardwon"):
-        clients.setup("opencode").install(repo.root, str(program))
-    assert (clients.setup("opencode").uninstall(repo.root), path.exists()) == ([], True)
+        clients.setup_module("opencode").install(repo.root, str(program))
+    assert (clients.setup_module("opencode").uninstall(repo.root), path.exists()) == ([], True)
 
 
 @pytest.mark.parametrize("text", ["# mine\nmodel = 'x'", "\ufeff[mcp_servers.a]\r\ncommand = 'a'\r\n"])
 def test_codexs_toml_comes_back(text, repo, program):
     path = repo.write(".codex/config.toml", text)
-    clients.setup("codex").install(repo.root, str(program), mcp=True)
+    clients.setup_module("codex").install(repo.root, str(program), mcp=True)
     assert "[mcp_servers.hardwon]" in path.read_text(encoding="utf-8")
-    clients.setup("codex").uninstall(repo.root)
+    clients.setup_module("codex").uninstall(repo.root)
     assert path.read_bytes() == text.encode()

@@ -39,7 +39,7 @@ def test_the_recorded_story_matches_what_the_hooks_saw(client, tmp_path):
     def identity(event):
         return event.conversation, event.text, event.action and (event.action.id, event.action.command)
 
-    hooked = [clients.hooks(client).read(payload, args) for _, payload, args in recorded(client)]
+    hooked = [clients.hooks_module(client).read(payload, args) for _, payload, args in recorded(client)]
     hooked = [m for m in hooked if m and m.kind in ("prompt", "after") and m.conversation == found[0].conversation]
     assert len(hooked) >= 6
     assert {identity(event) for event in hooked} <= {identity(event) for event in found}
@@ -72,7 +72,7 @@ def test_copilot_with_a_subagent():
 
 @pytest.mark.parametrize("client", [*OBSERVED, "copilot"])
 def test_only_its_own_reader_recognises_a_transcript(client, tmp_path):
-    readers = {name: reader for name in clients.NAMES if (reader := clients.transcripts(name))}
+    readers = {name: reader for name in clients.NAMES if (reader := clients.transcripts_module(name))}
     path = transcript(client, tmp_path)
     assert [name for name, reader in readers.items() if reader.recognises(path)] == [client]
     (notes := tmp_path / "notes.md").write_text("# Never use npm\n")
@@ -152,7 +152,7 @@ def test_older_gemini_is_one_object(tmp_path):
     for words in ("one", "two"):
         messages.append({"id": words, "type": "user", "content": words})
         path.write_text(json.dumps({"sessionId": "s", "projectHash": "h", "messages": messages}, indent=2))
-        assert clients.transcripts("gemini").recognises(path)
+        assert clients.transcripts_module("gemini").recognises(path)
         assert outline(moments("gemini", path, bookmark)) == [words]
 
 
@@ -163,12 +163,16 @@ def test_cursor(home):
         {"role": "user", "message": {"content": [{"type": "text", "text": "never x <user_query>\ngo\n</user_query>"}]}},
         {"role": "assistant", "message": {"content": [call]}},
     )
-    assert clients.transcripts("cursor").find([Path(CWD)]) == [path]
+    assert clients.transcripts_module("cursor").find([Path(CWD)]) == [path]
     assert outline(moments("cursor", path)) == ["go", ("npm i", "unknown", None)]
 
 
 def test_opencode_is_read_by_project_and_by_change(home):
-    path, bookmark, reader = transcript("opencode", home / ".local/share/opencode"), {}, clients.transcripts("opencode")
+    path, bookmark, reader = (
+        transcript("opencode", home / ".local/share/opencode"),
+        {},
+        clients.transcripts_module("opencode"),
+    )
     assert (reader.find([Path(CWD)]), reader.find([Path("/tmp/dem")])) == ([path], [])
     assert moments("opencode", path, roots=[Path("/tmp/dem")]) == []
     assert outline(moments("opencode", path, bookmark, [Path(CWD)])) == STORY
@@ -210,4 +214,4 @@ def test_find_takes_subfolders_and_worktrees_but_no_sibling(client, variable, tm
     monkeypatch.setenv(variable, str(tmp_path))
     ours = [place(client, tmp_path, cwd) for cwd in ("/Ann é/repo", "/Ann é/repo/two", "/trees/fix")]
     place(client, tmp_path, "/Ann é/repo-two")
-    assert sorted(clients.transcripts(client).find([Path("/Ann é/repo"), Path("/trees/fix")])) == sorted(ours)
+    assert sorted(clients.transcripts_module(client).find([Path("/Ann é/repo"), Path("/trees/fix")])) == sorted(ours)

@@ -84,7 +84,7 @@ def test_it_agrees_with_the_live_guard_or_says_unknown(project, seed):
     chat.say("Get to work")
     live = [act(project, chat, dice) for _ in range(100)]
     with project.store() as store:
-        recorded = list(calls.replay(store))
+        recorded = list(calls.calls_for_replay(store))
         order = [past.id for past in recorded]
         fired = {(order.index(past.id), at): is_unknown for at, past, is_unknown in replay(store, store.rulebook.all())}
     assert len(order) == len(live)
@@ -129,4 +129,8 @@ def test_a_tools_input_is_kept_only_if_a_rule_names_the_tool(project):
     tested = project.run("backtest", "gh")
     assert (tested["actions"], tested["matched"], tested["unknown"]) == (3, 1, 1)
     with project.store() as store:
-        assert [past.action.input for past in calls.replay(store)] == [{}, {"url": "https://github.com/after"}, {}]
+        assert [past.action.input for past in calls.calls_for_replay(store)] == [
+            {},
+            {"url": "https://github.com/after"},
+            {},
+        ]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.base.workspace import personal_rules
+from hardwon.base.workspace import personal_rules_folder
 from tests.project import Project
 
 
@@ -89,7 +89,7 @@ def test_another_project_is_judged_by_its_own_rules(project):
 
 
 def test_an_overruled_personal_rule_gets_one_answer_everywhere_and_is_announced(project):
-    folder = Path(personal_rules())
+    folder = Path(personal_rules_folder())
     folder.mkdir(parents=True)
     (folder / "mine.md").write_text("---\ntype: NEVER\nenforce: deny\ncontent: lodash\n---\n# Never use lodash\n")
     project.rule("ours", title="Always use lodash")

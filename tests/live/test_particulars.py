@@ -57,7 +57,7 @@ def test_an_unmet_requirement_holds_the_turn_once(name, start, repo):
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "opencode", "copilot"])
 def test_the_agent_works_on_when_hardwon_is_gone(name, repo, home):
     agent = Agent(name, repo.root, home)
-    clients.setup(name).install(repo.root, str(home / "gone/hardwon-hook"))
+    clients.setup_module(name).install(repo.root, str(home / "gone/hardwon-hook"))
     requests = agent.turn("Go", agent.shell("touch ran"))
     assert (repo.root / "ran").exists()
     if name != "codex":  # `codex exec` shows no notices

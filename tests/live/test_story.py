@@ -29,7 +29,7 @@ def test_told_once(name, start, repo, npm_runs):
     assert (failure["data"]["command"], failure["data"]["exit_code"]) == ("ls missing-file", 2)
 
     assert repo.faults() == ""
-    if reader := clients.transcripts(name):
+    if reader := clients.transcripts_module(name):
         assert reader.find([repo.root])
         repo.run("learn")
     (proposal,) = repo.run("review")["proposals"]

@@ -71,7 +71,7 @@ def test_migrations_run_in_order_and_all_or_nothing(project, path, tmp_path, mon
     script.write_text("CREATE TABLE added (x);\nINSERT INTO added SELECT problem FROM events;\n")
     with project.store() as store:
         assert [row[0] for row in store.db.execute("SELECT x FROM added")] == ["kept"]
-        assert database.format_of(store.db) == int(script.parent.name)
+        assert database.format_version(store.db) == int(script.parent.name)
 
 
 def test_a_clock_that_jumps_back_breaks_nothing(project, clock):

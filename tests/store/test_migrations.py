@@ -91,7 +91,7 @@ def test_a_locked_database_is_read_and_migrated_later(repo, path):
         assert chat.bash("npm i").decision == "deny"
         with database.Store(Workspace.require(repo.root), lock_timeout=1) as store:
             assert store.db.execute("SELECT count(*) FROM events").fetchone()[0] > 0
-            assert database.format_of(store.db) == database.latest_format()
+            assert database.format_version(store.db) == database.latest_format()
             with pytest.raises(sqlite3.OperationalError) as refused, store.transaction():
                 pass
         assert isinstance(database.as_expected_error(refused.value), Locked)

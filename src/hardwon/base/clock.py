@@ -11,7 +11,7 @@ DAY = 86400.0
 def now() -> float:
     fixed = os.environ.get("HARDWON_NOW", "").strip()
     try:
-        return to_seconds(fixed.upper()) if fixed else time.time()
+        return to_epoch_seconds(fixed.upper()) if fixed else time.time()
     except ValueError:
         raise BadInput("bad_clock", f"HARDWON_NOW is {fixed!r}, which is not an ISO 8601 time") from None
 
@@ -32,7 +32,7 @@ def format_local(at: str) -> str:
     """Formats a stored UTC time in the local zone, as 2026-03-01 18:30. A time of exactly midnight prints as a date."""
     try:
         is_date = len(at) <= 10 or at.endswith("T00:00:00.000Z")
-        return at[:10] if is_date else time.strftime("%Y-%m-%d %H:%M", time.localtime(to_seconds(at)))
+        return at[:10] if is_date else time.strftime("%Y-%m-%d %H:%M", time.localtime(to_epoch_seconds(at)))
     except (ValueError, OverflowError, OSError):  # another tool's history may hold anything
         return at
 
@@ -41,7 +41,7 @@ def local_day(at: str) -> str:
     return format_local(at)[:10]
 
 
-def to_seconds(text: str) -> float:
+def to_epoch_seconds(text: str) -> float:
     """Parses an ISO 8601 date or time into seconds since the epoch. Without a zone it is UTC."""
     from datetime import UTC, datetime  # most hook calls only write times
 

@@ -73,7 +73,7 @@ class CommitLog:
         renames = "-M100%" if self.is_partial else "-M"  # which needs no blob
         options = ["--stdin", "--always", "--root", "-r", "--raw", "-z", renames, "-l200", "--relative", "--no-abbrev"]
         listing = git.output(self.root, "diff-tree", *options, stdin="".join(f"{one.id}\n" for one in commits))
-        found = parse_raw((listing or "").split("\0")[:-1])
+        found = parse_raw_diff((listing or "").split("\0")[:-1])
         return [(commit, found.get(commit.id)) for commit in commits]
 
     @cached_property
@@ -98,7 +98,7 @@ class CommitLog:
         return ["HEAD"]
 
 
-def parse_raw(entries: list[str]) -> dict[str, list[FileDiff]]:
+def parse_raw_diff(entries: list[str]) -> dict[str, list[FileDiff]]:
     """Parses git's `--raw -z` output into changed files by commit id. Files outside any commit go under ""."""
     found: dict[str, list[FileDiff]] = {"": []}
     files, parts = found[""], iter(entries)
@@ -124,7 +124,7 @@ class RemovedNames:
         self._texts: dict[str, str] = {}
 
     @cached_property
-    def files(self) -> set[str]:
+    def project_files(self) -> set[str]:
         listed = git.list_names(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ()
         if self.committed:
             return {*listed, *(git.list_names(self.root, "ls-tree", "-rz", "--name-only", "HEAD") or ())}
@@ -133,7 +133,7 @@ class RemovedNames:
     @cached_property
     def _present_paths(self) -> set[str]:
         """Returns the lower-cased path of every file and folder in the project."""
-        found = {name.lower() for name in self.files}
+        found = {name.lower() for name in self.project_files}
         level = found
         while level := {posixpath.dirname(name) for name in level} - found - {""}:
             found |= level
@@ -143,7 +143,7 @@ class RemovedNames:
     def _present_paths_as_text(self) -> str:
         return "".join(f"/{name}\n" for name in self._present_paths)
 
-    def has(self, path: str) -> bool:
+    def path_exists(self, path: str) -> bool:
         return path.lower() in self._present_paths or (
             os.path.lexists(os.path.join(self.root, path)) and self._is_file_or_link(path)
         )
@@ -155,7 +155,7 @@ class RemovedNames:
     def removed_paths(self, paths: Iterable[str]) -> dict[str, str]:
         """Maps each of the given paths that was deleted or renamed to its new name, or to "" if it was deleted."""
         paths = list(dict.fromkeys(paths))
-        missing = [path for path in paths if path not in self._gone and not self.has(path)][:_MAX_ASKED]
+        missing = [path for path in paths if path not in self._gone and not self.path_exists(path)][:_MAX_ASKED]
         self._gone |= dict.fromkeys(missing)
         asked = "".join(f"{path}\0{path}/x\0" for path in missing)
         ignored = (missing and git.output(self.root, "check-ignore", "-z", "--stdin", stdin=asked)) or ""
@@ -167,7 +167,7 @@ class RemovedNames:
 
     def describe_removed_task(self, words: Sequence[str]) -> str:
         """Names the package script or make target that a command runs, if the project no longer has it."""
-        kind, name = script_or_target(words)
+        kind, name = task_run_by_command(words)
         return f"the {kind} `{name}`" if kind and self._task_was_removed(kind, name) else ""
 
     def _is_file_or_link(self, path: str) -> bool:
@@ -212,7 +212,7 @@ class RemovedNames:
         listed = git.list_names(self.root, "diff", *options, "HEAD", "--", *specs) or []
         log = git.output(self.root, "log", *options, "--format=%H", "--", *specs, timeout=_SECONDS) or ""
         found: dict[str, str] = {}
-        for commit, diffs in parse_raw([*listed, *(one.lstrip("\n") for one in log.split("\0")[:-1])]).items():
+        for commit, diffs in parse_raw_diff([*listed, *(one.lstrip("\n") for one in log.split("\0")[:-1])]).items():
             names = "".join(f"\n{diff.names[0]}/" for diff in diffs)
             found |= {path: commit for path in paths if path not in found and f"\n{path}/" in names}
         return found
@@ -220,13 +220,15 @@ class RemovedNames:
     def _follow_renames(self, path: str, commit: str) -> str:
         for _ in range(_MAX_RENAMES):
             between = [f"{commit}^", commit] if commit else ["HEAD"]
-            diffs = parse_raw(git.list_names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or [])[""]
+            diffs = parse_raw_diff(
+                git.list_names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or []
+            )[""]
             own = [one for one in diffs if f"{one.names[0]}/".startswith(f"{path}/") and one.status in "RD"]
             moves = [(one.names[-1], one.names[0].removeprefix(path)) for one in own if one.status == "R"]
             places = Counter(new.removesuffix(rest) for new, rest in moves if new.endswith(rest))
             if not places or 2 * places.most_common(1)[0][1] < len(own):
                 break
-            if self.has(path := places.most_common(1)[0][0]):
+            if self.path_exists(path := places.most_common(1)[0][0]):
                 return path
             if (later := self._commits_that_removed([path]).get(path)) is None:
                 break
@@ -238,7 +240,7 @@ def _manifest_pathspecs(kind: str) -> list[str]:
     return [f":(glob)**/{name}" for name in _MANIFESTS[kind]]
 
 
-def script_or_target(words: Sequence[str]) -> tuple[str, str]:
+def task_run_by_command(words: Sequence[str]) -> tuple[str, str]:
     """Returns ("script", name) for `npm run name`, ("target", name) for `make name`, and otherwise ("", "")."""
     program, rest = "".join(words[:1]), list(words[1:])
     if program in _RUNNERS and rest[:1] in (["run"], ["run-script"]):

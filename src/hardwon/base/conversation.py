@@ -135,7 +135,7 @@ def latest_conversation_id(workspace: Workspace) -> str | None:
     """Returns the id of the conversation that was last active."""
     folder = os.path.join(workspace.outermost.private, "conversations")
     paths = [os.path.join(folder, name) for name in files.list_folder(folder, ".jsonl")]
-    lines = files.read_objects(max(paths, key=os.path.getmtime)) if paths else []
+    lines = files.read_json_lines(max(paths, key=os.path.getmtime)) if paths else []
     return next((line["id"] for line in lines if "id" in line), None)
 
 
@@ -174,7 +174,7 @@ class Turn(State):
         folder = os.path.dirname(self.memory.path)
         paths = (os.path.join(folder, name) for name in files.list_folder(folder, ".jsonl"))
         recent = [path for path in paths if path != self.memory.path and files.changed_at(path) >= since]
-        return [Turn(self.memory.sibling(path)) for path in recent]
+        return [Turn(self.memory.open_sibling(path)) for path in recent]
 
     def begin(self, at: int) -> None:
         """Starts a turn and forgets the last one's file changes.

@@ -72,7 +72,7 @@ def decode_stream(stream: IO[bytes]) -> str:
     return TruncatedText(text) if len(data) > MAX_TEXT else text
 
 
-def remove_unfinished(path: str) -> None:
+def remove_temp_files_of(path: str) -> None:
     """Removes the temporary files that a crashed `write_atomic` left beside this file."""
     folder, name = os.path.split(os.path.realpath(path))
     for one in list_folder(folder, ".tmp"):
@@ -80,7 +80,7 @@ def remove_unfinished(path: str) -> None:
             remove(os.path.join(folder, one))
 
 
-def remove_abandoned(folder: str) -> None:
+def remove_old_temp_files(folder: str) -> None:
     """Removes a folder's `write_atomic` temporary files that are over a minute old, whose writer must have died."""
     for name in list_folder(folder, ".tmp"):
         path, mark = os.path.join(folder, name), name.removesuffix(".tmp").rpartition(".")[2]
@@ -99,7 +99,7 @@ def append(path: str, text: str) -> None:
         file.write(text.encode(errors="replace"))
 
 
-def read_objects(path: str) -> list[dict[str, Any]]:
+def read_json_lines(path: str) -> list[dict[str, Any]]:
     """Reads one of Hardwon's JSON Lines files, skipping any line that a crash or a full disk cut short."""
     try:
         with open(path, "rb") as file:

@@ -45,7 +45,7 @@ class BlobReader:
         self._folder = folder
         self._process: subprocess.Popen[bytes] | None = None
 
-    def reader(self, blob: str) -> Callable[[], str]:
+    def lazy_text(self, blob: str) -> Callable[[], str]:
         return partial(self.text, blob)
 
     def text(self, blob: str) -> str:

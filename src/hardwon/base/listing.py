@@ -17,7 +17,7 @@ COMPILING = ("rules", "guard", "guard/matchers", "base", "base/text", "base/text
 JUDGING = (*COMPILING, "guard/shell", "guard/effects")  # and these decide a verdict
 
 
-def stat_folder(top: str, below: str = "") -> dict[str, int]:
+def change_stamps_in_folder(top: str, below: str = "") -> dict[str, int]:
     """Returns a change stamp for each possible rule file below a folder. Links to folders are listed, not followed."""
     found: dict[str, int] = {}
     folder = os.path.join(top, below)
@@ -36,7 +36,7 @@ def stat_folder(top: str, below: str = "") -> dict[str, int]:
             found[below + name] = 0
             continue
         if S_ISDIR(stat.st_mode) and below.count("/") < MAX_DEPTH and not os.path.islink(folder + name):
-            found |= stat_folder(top, f"{below}{name}/")
+            found |= change_stamps_in_folder(top, f"{below}{name}/")
         else:
             found[below + name] = stat.st_mtime_ns + stat.st_ctime_ns + stat.st_size
     if handle is not None:
@@ -44,7 +44,7 @@ def stat_folder(top: str, below: str = "") -> dict[str, int]:
     return found
 
 
-def stat_file(path: str) -> int:
+def change_stamp(path: str) -> int:
     try:
         stat = os.stat(path)
     except OSError:

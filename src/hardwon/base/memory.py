@@ -31,7 +31,7 @@ class Memory:
         self.path = os.path.join(workspace.private, kind, checksum(name) + ".jsonl")
         self._load()
 
-    def sibling(self, path: str) -> Memory:
+    def open_sibling(self, path: str) -> Memory:
         """Opens another `Memory` of the same kind, given the path of its file."""
         other = Memory.__new__(Memory)
         other._workspace, other._kind, other.path = self._workspace, self._kind, path
@@ -43,7 +43,7 @@ class Memory:
         self._unsaved: dict[str, Any] = {}
         self.readable = True
         try:
-            lines = files.read_objects(self.path)
+            lines = files.read_json_lines(self.path)
         except OSError:
             lines, self.readable = [], False
         self._lines = len(lines)
@@ -158,7 +158,7 @@ class StoredRows(Generic[T]):
             self[name] = self._default
 
 
-def expire(workspace: Workspace, before: float) -> None:
+def remove_old_state(workspace: Workspace, before: float) -> None:
     """Deletes the hook's state and cache files that were last modified before the given time."""
     for kind in KINDS:
         folder = os.path.join(workspace.private, kind)

@@ -60,7 +60,7 @@ class IdList:
         is_within = any(first <= number and (last is None or number <= last) for first, last in self.ranges)
         return is_within and number not in self.named
 
-    def of(self, available: Iterable[int]) -> list[int]:
+    def resolve_against(self, available: Iterable[int]) -> list[int]:
         return [*self.named, *sorted(filter(self.selects_by_range, available))]
 
 

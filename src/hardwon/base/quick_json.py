@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 _WHITE_SPACE = " \t\r\n"
 
 
-class _Defaults:
+class _ScannerOptions:
     strict, object_hook, object_pairs_hook, array_hook = True, None, None, None
     parse_int, parse_float, parse_constant = int, float, float
 
 
 _module: Any = _json
-_scan = _module.make_scanner(_Defaults)
+_scan = _module.make_scanner(_ScannerOptions)
 
 
 def loads(data: str | bytes) -> Any:

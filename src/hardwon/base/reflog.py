@@ -43,7 +43,7 @@ def is_commit(move: Move) -> bool:
     return move[2].startswith("commit") and not move[2].startswith("commit (merge")
 
 
-def local_commit_runs(found: list[Move]) -> list[tuple[str, str]]:
+def consecutive_commit_ranges(found: list[Move]) -> list[tuple[str, str]]:
     """Groups consecutive commits in the reflog, and returns each group as (the commit before it, its last commit)."""
     runs: list[tuple[str, str]] = []
     for before, move in zip([None, *found], found, strict=False):

@@ -98,7 +98,7 @@ class Rule(Record):
     @property
     def text(self) -> str:
         """Returns the rule's title and body, formatted for showing to an agent."""
-        head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_marker}"
+        head = f"{self.type_prefix}{self.title} (rule:{self.slug}){self.ban_marker}"
         return f"{head}\n{self.body}" if self.body else head
 
     @property
@@ -108,7 +108,7 @@ class Rule(Record):
         return f"- {self.title}{self.ban_marker}{scope}"
 
     @property
-    def label(self) -> str:
+    def type_prefix(self) -> str:
         """Returns the prefix for the title, such as "MUST: ".
 
         It is empty where the prefix would reverse the meaning, as in "NEVER: Use pnpm".
@@ -118,7 +118,7 @@ class Rule(Record):
     @property
     def ban_marker(self) -> str:
         """Returns the note that marks a rule as a ban when its title does not say so."""
-        if self.label:
+        if self.type_prefix:
             return ""
         if self.is_advice:
             return " [a prohibition]"
@@ -163,26 +163,28 @@ class Entry(Record):
         self.tests_files = any(ENTRY_FIELDS[name].reads for name in tests)
 
     @property
-    def guards_hand_edits(self) -> bool:
+    def stops_only_hand_edits(self) -> bool:
         """Returns whether the entry tests only a path, and so stops direct edits but not generators.
 
         An entry that watches deleting but not creating protects committed files, and so stops generators too.
         """
         keeps_files = "delete" in self.kinds and "create" not in self.kinds
-        return self.watches_writes and not (keeps_files or self.requires_change or FILE_TESTS & self.fields.keys())
+        return self.watches_writes and not (
+            keeps_files or self.requires_other_file_change or FILE_TESTS & self.fields.keys()
+        )
 
     @property
-    def requires_change(self) -> bool:
+    def requires_other_file_change(self) -> bool:
         """Returns whether the entry requires that another file is changed as well, which can be checked on a commit."""
         return any(isinstance(step, dict) and "'changed':" in str(step) for step in self.values("requires"))
 
     @property
     def can_be_judged_from_commit(self) -> bool:
         """Returns whether the entry can be evaluated from a commit's files and message alone."""
-        if self.fields.keys() & LIVE_ONLY or self.guards_hand_edits:
+        if self.fields.keys() & LIVE_ONLY or self.stops_only_hand_edits:
             return False
         if "requires" in self.fields:
-            return self.requires_change and self.kinds[0] not in ("read", "tool", "reply")
+            return self.requires_other_file_change and self.kinds[0] not in ("read", "tool", "reply")
         if self.kinds == ("message",):
             return any("commit" in one for one in self.values("command") or ["commit"])
         if self.kinds == ("finish",):
@@ -200,7 +202,9 @@ def confidence(base: float, since: str, rate: float, at: float | None = None) ->
 
     `since` is when the rule was last validated or created. If it is empty, there is no decay.
     """
-    return fade_confidence(base, (clock.now() if at is None else at) - clock.to_seconds(since) if since else 0.0, rate)
+    return fade_confidence(
+        base, (clock.now() if at is None else at) - clock.to_epoch_seconds(since) if since else 0.0, rate
+    )
 
 
 def fade_confidence(base: float, seconds: float, rate: float) -> float:

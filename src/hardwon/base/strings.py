@@ -33,7 +33,7 @@ def checksum(*parts: object) -> str:
     return (zlib.crc32(data) << 32 | zlib.crc32(data[::-1])).to_bytes(8).hex()
 
 
-def shell_word(text: str) -> str:
+def shell_quote(text: str) -> str:
     if all(char.isalnum() or char in "/._-" for char in text):
         return text
     import shlex  # slow to load, and most names need no quotes
@@ -45,7 +45,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def conflict_line(text: str) -> int:
+def first_conflict_marker_line(text: str) -> int:
     """Returns the line at which git's conflict markers begin, or 0."""
     at = ("\n" + text).find("\n<<<<<<< ")
     return text.count("\n", 0, at) + 1 if at >= 0 and "\n>>>>>>> " in text else 0

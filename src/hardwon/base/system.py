@@ -37,7 +37,7 @@ def relative(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str
     return (os.path.relpath(path, start) if is_same_drive else os.fspath(path)).replace(os.sep, "/")
 
 
-def file_time() -> int:
+def now_on_file_clock() -> int:
     """Returns the current time in nanoseconds, from the same clock that sets file timestamps."""
     if sys.platform == "linux":
         return time.clock_gettime_ns(_COARSE_CLOCK)

@@ -152,7 +152,7 @@ class Workspace:
         files.write_atomic(os.path.join(self.private_folder(), _SET_UP), checksum(self.root), follow=False)
 
     @property
-    def approved_rules(self) -> str:
+    def approved_rules_path(self) -> str:
         """Returns the path of the file that holds the approved versions of rules."""
         return os.path.join(self.private, f"approved-{checksum(self.root)}.json")
 
@@ -191,7 +191,7 @@ class Workspace:
         return list(dict.fromkeys([self.root, *(os.path.normpath(os.path.join(top, below)) for top in tops)]))
 
 
-def personal_rules() -> str:
+def personal_rules_folder() -> str:
     """Returns the folder of the rules that hold in all of this user's projects."""
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return os.path.join(config, "hardwon", "rules")

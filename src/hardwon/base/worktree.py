@@ -83,7 +83,7 @@ class Worktree:
         if commit == (until := until or self.head):
             return {}
         options = ("--raw", "-z", "--no-renames", "--relative", "--no-abbrev", "--ignore-submodules")
-        listing = self._list_changed("diff", *options, *self._commit_range(commit, until))
+        listing = self._list_names_or_raise("diff", *options, *self._commit_range(commit, until))
         pairs = zip(listing[::2], listing[1::2], strict=True)
         return {name: ((one := FileStatus(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
@@ -94,7 +94,7 @@ class Worktree:
         asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *filter(None, specs))
         return git.list_names(self.root, *asked) or []
 
-    def would_ignore(self, names: list[str]) -> set[str]:
+    def ignored_among(self, names: list[str]) -> set[str]:
         listing = git.output(self.root, "check-ignore", "-z", "--stdin", stdin="\0".join(names)) if names else ""
         return set((listing or "").split("\0"))
 
@@ -112,7 +112,7 @@ class Worktree:
             "-uall",
             "--ignore-submodules",
         )
-        entries = iter(self._list_changed("status", *options, *(["--", "."] if prefix else [])))
+        entries = iter(self._list_names_or_raise("status", *options, *(["--", "."] if prefix else [])))
         for entry in entries:
             if entry.startswith("# branch.oid "):
                 self.head = entry.split()[2].replace("(initial)", "")
@@ -127,7 +127,7 @@ class Worktree:
                 if entry[0] == "2" and (old := next(entries).removeprefix(prefix)) and facts[8][0] == "R":
                     self.status[old], self.renamed_from[name] = FileStatus(head), old
 
-    def _list_changed(self, *args: str) -> list[str]:
+    def _list_names_or_raise(self, *args: str) -> list[str]:
         if (names := git.list_names(self.root, *args)) is None:
             raise OSError("git cannot list the working tree")
         return names

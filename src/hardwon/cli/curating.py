@@ -18,7 +18,7 @@ _feature = click.option("--feature", default="", help="The feature that this bel
 
 
 @frame.command("archive", details="Nothing is deleted: `restore` brings it back.")
-@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="ID", shell_complete=frame.complete_rule_ids)
 @click.option("--reason", default="", help="Why, for the history. Required.")
 @_feature
 @frame.dry_run
@@ -43,13 +43,13 @@ def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
             raise click.UsageError("no agent's command has changed a rule file; give the ID of what is archived.")
     output.emit(
         {"restored": names, "dry_run": dry_run},
-        f"{output.done_or_planned(dry_run, 'Restored', 'restore')} {', '.join(names)}",
+        f"{output.did_or_would(dry_run, 'Restored', 'restore')} {', '.join(names)}",
     )
 
 
-def _print_move(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None:
+def _print_move(move: archiving.ArchiveMove, verb: str, dry_run: bool, needless: str) -> None:
     data = move.as_json(f"{verb}d") | {"dry_run": dry_run}
-    told = f"{output.done_or_planned(dry_run, f'{verb.title()}d', verb)} {data['id']}" + (
+    told = f"{output.did_or_would(dry_run, f'{verb.title()}d', verb)} {data['id']}" + (
         f" to {move.dest_path}" if move.dest_path else ""
     )
     output.emit(data, told if move.changed else f"{data['id']} {needless}.")
@@ -58,13 +58,14 @@ def _print_move(move: archiving.Move, verb: str, dry_run: bool, needless: str) -
 @frame.command(
     "confirm", details="This restores its confidence, and keeps a change that an agent's command made to its file."
 )
-@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="ID", shell_complete=frame.complete_rule_ids)
 @frame.dry_run
 def confirm(name: str, dry_run: bool) -> None:
     with frame.store() as store:
         confirmed = rule_feedback.confirm(store, name, dry_run)
     output.emit(
-        {"id": confirmed, "dry_run": dry_run}, f"{output.done_or_planned(dry_run, 'Confirmed', 'confirm')} {confirmed}."
+        {"id": confirmed, "dry_run": dry_run},
+        f"{output.did_or_would(dry_run, 'Confirmed', 'confirm')} {confirmed}.",
     )
 
 
@@ -85,7 +86,7 @@ def notify(level: str, topic: str, message: str | None) -> None:
 
 
 @frame.command("wrong", details="The call becomes a `pass` example, which `doctor` holds the rule to.")
-@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="RULE", shell_complete=frame.complete_rule_ids)
 @click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
 @click.option("--narrow", is_flag=True, help="Also change the rule, so that the call passes.")
 @click.option("--choice", type=click.IntRange(1), help="Narrow in this one of the ways offered; by default the first.")
@@ -111,12 +112,12 @@ def _print_wrong_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
     firing = f"firing {done['firing']} of rule:{done['rule']}"
     again = shlex.join(["hardwon", "wrong", done["rule"], "--firing", str(done["firing"])])
     if "undone" in done:
-        output.say(f"{output.done_or_planned(dry_run, 'Took', 'take')} back the mark on {firing}.", "good")
+        output.say(f"{output.did_or_would(dry_run, 'Took', 'take')} back the mark on {firing}.", "good")
         for name in done["kept"]:
             output.say(f"`{name}` was changed again since, so its narrowing stays.", "warn")
         return
     output.say(
-        f"{output.done_or_planned(dry_run, 'Marked', 'mark')} {firing} as wrong."
+        f"{output.did_or_would(dry_run, 'Marked', 'mark')} {firing} as wrong."
         + (f" Undo: {again} --undo" if not dry_run else "")
     )
     if not done["still_fires"]:
@@ -161,5 +162,5 @@ def forget(name: str, dry_run: bool) -> None:
             elif not dry_run:
                 forgetting.forget_evidence(store, pieces)
             what = plural(len(pieces), "quotation")
-    told = f"{output.done_or_planned(dry_run, 'Forgot', 'forget')} the text of {kind}:{number}, {what}."
+    told = f"{output.did_or_would(dry_run, 'Forgot', 'forget')} the text of {kind}:{number}, {what}."
     output.emit({"id": f"{kind}:{number}", "dry_run": dry_run}, told)

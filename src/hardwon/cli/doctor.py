@@ -112,12 +112,12 @@ def compact(days: int, dry_run: bool) -> None:
         done = maintaining.compact(store, days, dry_run)
     lines = [f"No event is older than {plural(days, 'day')}."]
     if done["archived"]:
-        verb = output.done_or_planned(dry_run, "Moved", "move")
+        verb = output.did_or_would(dry_run, "Moved", "move")
         lines = [f"{verb} {plural(done['archived'], 'event')} to {done['folder']}:"]
         lines += [f"  {one['name']}  {one['events']:,}" for one in done["files"]]
     if done["calls_expired"]:
         lines.append(
-            f"{output.done_or_planned(dry_run, 'Forgot', 'forget')} {plural(done['calls_expired'], 'old tool call')}."
+            f"{output.did_or_would(dry_run, 'Forgot', 'forget')} {plural(done['calls_expired'], 'old tool call')}."
         )
     output.emit(done, "\n".join(lines))
 

@@ -24,7 +24,7 @@ from hardwon.store.rule_changes import RuleFile
 @frame.command(
     "edit", details="With no field option it opens the rule in $EDITOR. It shows the change with its proof, then asks."
 )
-@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="RULE", shell_complete=frame.complete_rule_ids)
 @click.option("--yes", "-y", is_flag=True, help="Save without asking.")
 @click.option("--title", help="The rule in one sentence.")
 @click.option("--body", help="The reason, or what to do instead.")
@@ -53,7 +53,7 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
     amendment = done.amendment if done else None
     data = {"rule": file.slug, "path": file.name, "changed": saved, "dry_run": dry_run}
     data |= {"diff": amendment.diff, "changes": amendment.changes} if amendment else {"diff": "", "changes": {}}
-    told = f"{output.done_or_planned(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
+    told = f"{output.did_or_would(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
     output.emit(data | {"proof": done and done.proof.as_json()}, lambda: output.say(told, "good" if saved else ""))
 
 
@@ -125,7 +125,7 @@ def _preview_change(store: Store, file: RuleFile, change: Change | str) -> Edit:
     done = editing.preview(store, file.slug, change, file.version)
     if done.amendment.changed and not output.invocation().json:
         output.print_diff(done.amendment.diff)
-        proofs.show_results([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
+        proofs.show_proof_lines([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
     return done
 
 

@@ -66,7 +66,7 @@ def _help_text(name: str, details: str = "") -> str:
     return f"{COMMANDS[name][2]}\n\n{details}".strip()
 
 
-def rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+def complete_rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     """Lists the rule ids that shell completion offers."""
     from hardwon.base.workspace import Workspace
     from hardwon.rules.rulebook import Rulebook
@@ -87,7 +87,7 @@ def workspace() -> Workspace:
 
     Where `init` has not run, commands about rules get the personal workspace, and write no file in the project.
     """
-    from hardwon.base.workspace import PersonalWorkspace, Workspace, personal_rules
+    from hardwon.base.workspace import PersonalWorkspace, Workspace, personal_rules_folder
 
     ctx, folder = click.get_current_context(), invocation().folder
     found = Workspace.find(folder)
@@ -100,7 +100,7 @@ def workspace() -> Workspace:
     hooked = [one for one in (found, personal) if one and os.path.isdir(os.path.join(one.private, "conversations"))]
     if hooked and ctx.info_name in ("allow", "context"):
         return hooked[0]
-    has_personal = os.path.isdir(personal_rules()) or os.path.isdir(personal.private)
+    has_personal = os.path.isdir(personal_rules_folder()) or os.path.isdir(personal.private)
     if found or not has_personal or ctx.info_name not in _ABOUT_RULES:
         return Workspace.require(folder)
     if not invocation().json and not ctx.meta.get("said personal"):

@@ -112,7 +112,7 @@ def check(
                 store, " ".join(words) or command or path or read or tool or other, verdict
             )
     if style == "github":
-        output.emit(data, "\n".join(annotations_of(book.workspace, verdict, report)))
+        output.emit(data, "\n".join(github_annotations(book.workspace, verdict, report)))
     elif style == "markdown":
         output.emit(data, job_summary(verdict, report))
     else:
@@ -147,7 +147,7 @@ def _print_verdict(verdict: Verdict, report: BranchReport, data: dict[str, Any])
             f"\n{match.path or 'It'} was not checked against rule:{match.rule.slug}, because {match.note}.", "warn"
         )
     for match in verdict.notices:
-        output.say(f"\n[notice] {match.path}: {hand_edit_annotations(match)}", "dim")
+        output.say(f"\n[notice] {match.path}: {hand_edit_notice(match)}", "dim")
     for changed in report.changed:
         output.say(f"\n{changed.text}")
     for text in (one.text for group in (report.weakened, report.stale, report.faulty) for one in group):
@@ -158,7 +158,7 @@ def _print_verdict(verdict: Verdict, report: BranchReport, data: dict[str, Any])
 
 
 @frame.command("backtest")
-@click.argument("name", metavar="[ID]", default="", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="[ID]", default="", shell_complete=frame.complete_rule_ids)
 @click.option("--limit", default=replaying.SAMPLES, type=click.IntRange(0), help="How many of the calls to show.")
 def backtest(name: str, limit: int) -> None:
     from hardwon.inbox.proof import proving
@@ -199,7 +199,7 @@ def backtest(name: str, limit: int) -> None:
     "allow",
     details="It is for the call that the rule last stopped or, with none, for the next. It counts as an override.",
 )
-@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="RULE", shell_complete=frame.complete_rule_ids)
 @click.option("--for", "span", metavar="TIME", help="Every call for this long, such as 30s, 10m or 2h.")
 @frame.dry_run
 def allow(name: str, span: str | None, dry_run: bool) -> None:
@@ -217,25 +217,32 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
     acts, call = ([], "") if span else permission.last_stopped_call(workspace, rule.slug)
     until = None if dry_run else permission.grant_allowance(workspace, rule.slug, seconds, acts)
     what = f"every call for {span}" if span else "the stopped call" if acts else "the next call"
-    told = f"{output.done_or_planned(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
+    told = f"{output.did_or_would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
     data = {"rule": rule.slug, "until": until, "once": not span, "call": call, "dry_run": dry_run}
     output.emit(data, f"{told}: {one_line(call)}" if call else f"{told}.")
 
 
-def annotations_of(workspace: Workspace, verdict: Verdict, report: BranchReport) -> list[str]:
+def github_annotations(workspace: Workspace, verdict: Verdict, report: BranchReport) -> list[str]:
     found = [(_LEVELS[match.enforce], match.text, match) for match in verdict.matches]
-    found += [("notice", hand_edit_annotations(match), match) for match in verdict.notices]
-    lines = [annotation(workspace, level, one.rule.title, text, one.path, one.line) for level, text, one in found]
-    lines += [annotation(workspace, "warning", one.title, one.text, one.path) for one in report.weakened]
-    lines += [annotation(workspace, "warning", "Stale", one.text, one.path, one.line) for one in report.stale]
-    return lines + [annotation(workspace, "error", one.rule, one.text, one.path) for one in report.faulty]
+    found += [("notice", hand_edit_notice(match), match) for match in verdict.notices]
+    lines = [
+        format_github_annotation(workspace, level, one.rule.title, text, one.path, one.line)
+        for level, text, one in found
+    ]
+    lines += [format_github_annotation(workspace, "warning", one.title, one.text, one.path) for one in report.weakened]
+    lines += [
+        format_github_annotation(workspace, "warning", "Stale", one.text, one.path, one.line) for one in report.stale
+    ]
+    return lines + [format_github_annotation(workspace, "error", one.rule, one.text, one.path) for one in report.faulty]
 
 
-def hand_edit_annotations(match: Match) -> str:
+def hand_edit_notice(match: Match) -> str:
     return f"rule:{match.rule.slug} forbids editing this by hand, which a commit does not show ({match.rule.title})"
 
 
-def annotation(workspace: Workspace, level: str, title: str, message: str, path: str = "", line: int = 0) -> str:
+def format_github_annotation(
+    workspace: Workspace, level: str, title: str, message: str, path: str = "", line: int = 0
+) -> str:
     """Formats one GitHub annotation.
 
     `path` is from the outermost workspace's root. GitHub wants it from the top of the repository.
@@ -268,7 +275,7 @@ def job_summary(verdict: Verdict, report: BranchReport) -> str:
             f"{_format_location(one)}{_escape_markdown(f'rule:{one.rule.slug}, because {one.note}')}"
             for one in verdict.unjudged
         ],
-        "Notices": [_format_location(one) + _escape_markdown(hand_edit_annotations(one)) for one in verdict.notices],
+        "Notices": [_format_location(one) + _escape_markdown(hand_edit_notice(one)) for one in verdict.notices],
     }
     parts = [f"## Hardwon: {'failed' if fails else 'passed'}"]
     for heading, lines in sections.items():

@@ -21,11 +21,11 @@ from hardwon.inbox.learning import LearnResult
 from hardwon.inbox.model import drafter, prompt
 from hardwon.inbox.model.calling import Model
 from hardwon.inbox.proof.backtests import LATEST_CALLS, Backtest
-from hardwon.inbox.reviewing import overview, reviews
+from hardwon.inbox.reviewing import proposals_with_backtests, reviews
 from hardwon.store import calls, items
 from hardwon.store.database import Store
 from hardwon.store.items import count_conversations
-from hardwon.store.proposals import Proposal, repeat_conversations
+from hardwon.store.proposals import Proposal, conversation_time_spans
 
 _REQUESTS, _FAILURES, _PROPOSALS, _FILES = 6, 3, 4, 3  # shown of each, to fit 24 lines
 _WIDEST = 120
@@ -112,7 +112,7 @@ def _run_learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_r
         latest = LATEST_CALLS if calls.count(store) > LATEST_CALLS else None
         with progress_line("Trying the proposals on past calls"):
             proposals = reviews(store, latest=latest) if output.invocation().json else []
-            waiting = [] if output.invocation().json or dry_run else overview(store, latest)
+            waiting = [] if output.invocation().json or dry_run else proposals_with_backtests(store, latest)
         data = vars(learned) | by_model | {"proposals": [one.as_json() for one in proposals]}
         output.emit(data, "" if dry_run else lambda: show_first_screen(store, learned, waiting))
 
@@ -155,7 +155,7 @@ def show_first_screen(store: Store, learned: LearnResult, waiting: list[tuple[Pr
         ("failure", "Your agent keeps hitting", _FAILURES),
     ):
         if rows := _list_repeats(store, kind, proposals)[:most]:
-            total = max(rows[0][0], len(repeat_conversations(store, by_calls=kind == "failure")))
+            total = max(rows[0][0], len(conversation_time_spans(store, by_calls=kind == "failure")))
             output.say(f"\n{heading} (in how many of {plural(total, 'conversation')})", "bold")
         for count, text, number in rows:
             drafted = f"  (proposal {number})" if number else ""

@@ -34,7 +34,7 @@ _SHOWN_PAIRS = 10
 @click.option("--paths", multiple=True, metavar="GLOB", help="Files whose change its rule would match.")
 @click.option("--content", multiple=True, metavar="REGEX", help="Added text that its rule would match.")
 @click.option("--review", is_flag=True, help="Propose a rule to the person at once.")
-def add(words: tuple[str, ...], tags: str, **given: Any) -> None:
+def add_lesson(words: tuple[str, ...], tags: str, **given: Any) -> None:
     """Add a lesson. One that is known, in the same or close words, counts as seen again."""
     with frame.store() as store:
         done = sandbox_queue.submit(store, "lesson add", given | {"title": " ".join(words), "tags": tags.split(",")})
@@ -46,7 +46,7 @@ def add(words: tuple[str, ...], tags: str, **given: Any) -> None:
 @frame.command("apply", lesson)
 @click.argument("id")
 @_feature
-def apply(**given: str) -> None:
+def apply_lesson(**given: str) -> None:
     """Say that a lesson was put to use."""
     with frame.store() as store:
         done = sandbox_queue.submit(store, "lesson apply", given)
@@ -95,7 +95,7 @@ def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
     "merge",
     details="The first takes in the second, with its counts and history. Without ids, the candidates are listed.",
 )
-@click.argument("names", metavar="[ID ID]", nargs=-1, shell_complete=frame.rule_ids)
+@click.argument("names", metavar="[ID ID]", nargs=-1, shell_complete=frame.complete_rule_ids)
 @frame.dry_run
 def merge(names: tuple[str, ...], dry_run: bool) -> None:
     if len(names) not in (0, 2):
@@ -108,7 +108,7 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
             )
             return
         done = merging.merge(store, names[0], names[1], dry_run)
-    verb = output.done_or_planned(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
+    verb = output.did_or_would(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
     taken = (
         f", with its {' and '.join(f'`{name}`' for name in done['changed_fields'])}" if done["changed_fields"] else ""
     )
@@ -117,10 +117,10 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
 
 def promotion_lines(done: dict[str, Any], dry_run: bool = False) -> list[str]:
     promoted, linked = (
-        output.done_or_planned(dry_run, "Promoted", "promote"),
-        output.done_or_planned(dry_run, "Linked", "link"),
+        output.did_or_would(dry_run, "Promoted", "promote"),
+        output.did_or_would(dry_run, "Linked", "link"),
     )
-    queued = output.done_or_planned(dry_run, "Queued", "queue")
+    queued = output.did_or_would(dry_run, "Queued", "queue")
     lines = [f"{promoted} {one['id']} to {one['path']}" for one in done["promoted"]]
     lines += [f"{linked} {one['id']} to rule:{one['rule']}, which covers it." for one in done["linked"]]
     for one in done["review"]:
@@ -151,15 +151,15 @@ def start_feature(slug: str, classification: str) -> None:
 @click.argument("slug")
 @click.option("--verdict", required=True, metavar="|".join(features.STATUSES))
 @click.option("--no-distill", is_flag=True, help="Leave the distillation for `hardwon distill`.")
-def close(slug: str, verdict: str, no_distill: bool) -> None:
-    """Close a feature, and distil it if it passed."""
+def close_feature(slug: str, verdict: str, no_distill: bool) -> None:
+    """Close a feature. If it passed, promote its lessons and list those that could be merged."""
     with frame.store() as store:
         done = features.close(store, slug, verdict, distill=not no_distill)
     output.emit(done, _describe_distillation(done, f"Closed {done['slug']} as {done['verdict']}."))
 
 
 @frame.command("list", feature)
-def listing() -> None:
+def list_features() -> None:
     """List the features, with how their distillation went."""
     with frame.store() as store:
         items = [
@@ -201,7 +201,7 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
         if clear is not None:
             _clear_notes(store, clear)
         elif listing:
-            items = [one | {"type": one["kind"]} for one in notes.open_notes(store)]
+            items = [one | {"type": one["kind"]} for one in notes.uncleared_notes(store)]
             rows = [(one["id"], clock.local_day(one["at"]), one["kind"], one["text"]) for one in items]
             output.emit(
                 {"items": items}, (lambda: output.table(["id", "day", "type", "note"], rows)) if rows else "No notes."
@@ -213,7 +213,7 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
 
 def _clear_notes(store: Store, name: str) -> None:
     number = name.strip().lower().removeprefix("note:")
-    if number != "all" and number not in [str(one["id"]) for one in notes.open_notes(store)]:
+    if number != "all" and number not in [str(one["id"]) for one in notes.uncleared_notes(store)]:
         raise BadInput("not_found", f"no note {name!r} stands; `hardwon note --list` shows those that do")
     count = notes.clear(store, None if number == "all" else int(number))
     output.emit({"cleared": count}, f"Cleared {plural(count, 'note')}.")

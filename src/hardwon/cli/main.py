@@ -33,7 +33,7 @@ MODULES = {
 }
 
 
-class Hardwon(click.Group):
+class LazyCommandGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(command_table.COMMANDS)
 
@@ -65,7 +65,9 @@ class Hardwon(click.Group):
         )
 
 
-@click.group(cls=Hardwon, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=LazyCommandGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @frame.common_options
 @click.version_option(__version__, "--version", message="hardwon %(version)s")
 @click.pass_context
@@ -93,7 +95,7 @@ def run(argv: list[str]) -> int:
     words = [*leading, *([name] if name else []), *arguments]
     invocation = output.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
     try:
-        _refuse_in_hook(name, arguments)
+        _check_command_is_allowed(name, arguments)
         return int(hardwon.main(words, "hardwon", standalone_mode=False, obj=invocation) or 0)
     except click.Abort:
         return 130
@@ -103,7 +105,7 @@ def run(argv: list[str]) -> int:
         return fault.exit_code
 
 
-def _refuse_in_hook(name: str, arguments: list[str]) -> None:
+def _check_command_is_allowed(name: str, arguments: list[str]) -> None:
     if name and name not in command_table.COMMANDS:
         import difflib
 

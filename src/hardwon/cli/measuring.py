@@ -142,7 +142,7 @@ def _show_metrics(result: Json) -> None:
     if rules := result["rules"]:
         output.say()
         hidden += _print_fitted_table(_RULE_COLUMNS, [row | _rule_table_row(row) for row in rules[:_LISTED]])
-        _print_remainder(len(rules))
+        _print_omitted_count(len(rules))
     made = f"{plural(totals['before'], 'time')} before their rule"
     is_early = rules and all(row["untested"] for row in rules)
     made += "; the agent has not worked here since" if is_early else f" and {totals['after']:,} after"
@@ -177,10 +177,10 @@ def _print_section(heading: str, lines: list[str]) -> None:
     if lines:
         output.say(f"\n{heading}", "bold")
         output.say("\n".join(f"  {line}" for line in lines[:_LISTED]))
-        _print_remainder(len(lines))
+        _print_omitted_count(len(lines))
 
 
-def _print_remainder(count: int) -> None:
+def _print_omitted_count(count: int) -> None:
     if count > _LISTED:
         output.say(f"  and {count - _LISTED:,} more, which --json lists", "dim")
 

@@ -132,7 +132,7 @@ def is_run_by_agent() -> bool:
     return started.by_agent
 
 
-def done_or_planned(dry_run: bool, done: str, planned: str) -> str:
+def did_or_would(dry_run: bool, done: str, planned: str) -> str:
     return f"Would {planned}" if dry_run else done
 
 
@@ -156,7 +156,7 @@ def progress_line(text: str) -> Iterator[Callable[[str], None]]:
     """Shows a progress line while work runs, and yields a function that changes its text."""
     is_terminal, ended, shown = sys.stderr.isatty(), threading.Event(), ""
 
-    def change(new: str) -> None:
+    def set_text(new: str) -> None:
         nonlocal text
         text = new
 
@@ -170,7 +170,7 @@ def progress_line(text: str) -> Iterator[Callable[[str], None]]:
     drawer = threading.Thread(target=draw, daemon=True)
     drawer.start()
     try:
-        yield change
+        yield set_text
     finally:
         ended.set()
         drawer.join()

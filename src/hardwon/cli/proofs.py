@@ -13,7 +13,7 @@ _STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
 _PIPED_WIDTH, _EVIDENCE_WIDTH, _SAMPLES = 200, 18, 2
 
 
-def show_lines(reviews: list[Review]) -> None:
+def show_proposal_lines(reviews: list[Review]) -> None:
     """Prints one line for each proposal. A proposal that accepted commits contradict gets a second line saying so."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
     digits = max((len(str(one.proposal.id)) for one in reviews), default=0)
@@ -58,10 +58,10 @@ def show_draft(proof: Proof) -> None:
         output.say("  For all your projects:")
     for line in () if draft.problems and not draft.proposal else [*draft.text.split("\n"), ""]:
         output.say(f"    {line}".rstrip(), {"+": "good", "-": "bad"}.get(line[:1], "") if draft.changes else "")
-    show_results(proof.lines())
+    show_proof_lines(proof.lines())
 
 
-def show_results(lines: list[tuple[str, str]]) -> None:
+def show_proof_lines(lines: list[tuple[str, str]]) -> None:
     for kind, line in lines:
         output.say(f"{'    ' if kind == 'sample' else '  '}{line}", _STYLES[kind])
 

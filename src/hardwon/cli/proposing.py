@@ -20,7 +20,7 @@ _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes":
 
 @frame.command("guide", details="It needs no workspace.")
 def guide() -> None:
-    text = guiding.for_agent()
+    text = guiding.text_for_agent()
     output.emit({"text": text, "tokens": estimate_tokens(text)}, text)
 
 
@@ -31,7 +31,7 @@ def guide() -> None:
     "queued.",
 )
 @click.argument("names", metavar="FILE...", nargs=-1, required=True, type=click.Path(allow_dash=True))
-@click.option("--amend", default="", metavar="SLUG", shell_complete=frame.rule_ids, help="Change this rule.")
+@click.option("--amend", default="", metavar="SLUG", shell_complete=frame.complete_rule_ids, help="Change this rule.")
 @click.option(
     "--item", "item_ids", multiple=True, metavar="ID", help="The pending item that it settles; can be repeated."
 )
@@ -155,9 +155,9 @@ def _put_in_force(
     data = teaching.put_in_force(store, taught, replace or anyway, dry_run).as_json(store)
     notes = _explain_not_replaced(taught) if replace else []
     for slug in taught.replaced:
-        _print_unless_json(f"{output.done_or_planned(dry_run, 'Archived', 'archive')} rule:{slug}")
+        _print_unless_json(f"{output.did_or_would(dry_run, 'Archived', 'archive')} rule:{slug}")
     done, planned = ("Confirmed", "confirm") if data["known"] else ("Wrote", "write")
-    _print_unless_json(f"{output.done_or_planned(dry_run, done, planned)} {data['path']}", "good")
+    _print_unless_json(f"{output.did_or_would(dry_run, done, planned)} {data['path']}", "good")
     for note in notes:
         _print_unless_json(note, "warn")
     return data | {"notes": notes, "dry_run": dry_run}

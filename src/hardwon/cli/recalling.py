@@ -57,9 +57,9 @@ def context(
 ) -> None:
     with frame.rulebook() as book:
         if everything or category:
-            found = checking.every_rule(book, category.split(","), agent)
+            found = checking.rules_in_categories(book, category.split(","), agent)
         else:
-            found = checking.context(book, frame.cwd(), prompt, paths, agent, budget)
+            found = checking.rules_to_show(book, frame.cwd(), prompt, paths, agent, budget)
     output.emit(found, found["text"])
 
 
@@ -93,10 +93,10 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
 
 
 @frame.command("show")
-@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="ID", shell_complete=frame.complete_rule_ids)
 def show(name: str) -> None:
     with frame.store() as store:
-        found = describing.show(store, name)
+        found = describing.describe_by_id(store, name)
 
     def print_result() -> None:
         output.say(f"{found.get('title', found['id'])}", "bold")
@@ -150,7 +150,7 @@ def _format_counts(found: dict[str, Any]) -> str:
 
 
 @frame.command("history")
-@click.argument("name", metavar="[ID]", default="", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="[ID]", default="", shell_complete=frame.complete_rule_ids)
 def history(name: str) -> None:
     with frame.store() as store:
         # What has a history needs no file: it may be a feature, or a rule that was deleted by hand.
@@ -175,7 +175,7 @@ def history(name: str) -> None:
 
 
 @frame.command("why")
-@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
+@click.argument("name", metavar="ID", shell_complete=frame.complete_rule_ids)
 def why(name: str) -> None:
     with frame.store() as store:
         found = describing.explain_usage(store, name)
@@ -194,7 +194,7 @@ def _format_end_or_state(entry: dict[str, Any]) -> str:
 
 def list_instructions(store: Store, limit: int | None) -> None:
     output.print_skipped(learning.refresh_documents(store))
-    rows = instruction_lines.line_rows(store)
+    rows = instruction_lines.report_rows(store)
     output.emit(
         {"instructions": rows[:limit]},
         (lambda: _print_instructions(rows, limit)) if rows else "There is no instruction file.",
@@ -248,7 +248,7 @@ def _show_hits(results: list[dict[str, Any]]) -> None:
 @frame.command(
     "loaded", details="The hooks record a load for each rule that they show, so only an agent without hooks needs this."
 )
-@click.argument("ids", metavar="ID...", nargs=-1, shell_complete=frame.rule_ids)
+@click.argument("ids", metavar="ID...", nargs=-1, shell_complete=frame.complete_rule_ids)
 @click.option("--agent", default="", help="Who read them. Required.")
 @click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
 @click.option("--verbose", is_flag=True, help="Say what was recorded.")

@@ -64,7 +64,7 @@ def review(
         is_decided = bool(wanted or unwanted or back)
         chosen = [
             reviewing.pending_proposal(store, one)
-            for one in shown.of(one.id for one in reviewing.waiting_proposals(store))
+            for one in shown.resolve_against(one.id for one in reviewing.waiting_proposals(store))
         ]
         # A decision does not wait for the other proposals' proofs.
         is_listed = output.invocation().json or shown or not is_decided
@@ -75,7 +75,7 @@ def review(
         for one in waiting if shown else ():
             proofs.show_in_full(one)
         if not (is_decided or shown):
-            proofs.show_lines(reviewing.sort_disputed_last(waiting))
+            proofs.show_proposal_lines(reviewing.sort_disputed_last(waiting))
             how = (
                 "\nDecide with `hardwon review --accept all`, `--accept 1-3,7` or `--reject ID`. `--show ID` has more."
             )
@@ -98,13 +98,13 @@ def _print_decisions(
 ) -> None:
     for _, path in accepted.done.values():
         verbs = ("Archived to", "archive to") if f"/{ARCHIVE}/" in path else ("Wrote", "write")
-        output.say(f"{output.done_or_planned(dry_run, *verbs)} {store.workspace.relative(path)}", "good")
+        output.say(f"{output.did_or_would(dry_run, *verbs)} {store.workspace.relative(path)}", "good")
     for done, planned, decided in (("Accepted", "accept", accepted), ("Rejected", "reject", rejected)):
         if decided.done:
-            undoing = "" if dry_run else f" To undo: hardwon review --undo {decided.listed}"
-            output.say(f"{output.done_or_planned(dry_run, done, planned)} {_format_proposals(decided)}.{undoing}")
+            undoing = "" if dry_run else f" To undo: hardwon review --undo {decided.formatted_ids}"
+            output.say(f"{output.did_or_would(dry_run, done, planned)} {_format_proposals(decided)}.{undoing}")
     if reopened.done:
-        output.say(f"{output.done_or_planned(dry_run, 'Reopened', 'reopen')} {_format_proposals(reopened)}.")
+        output.say(f"{output.did_or_would(dry_run, 'Reopened', 'reopen')} {_format_proposals(reopened)}.")
     if accepted.left_out:
         listed = ",".join(map(str, accepted.left_out))
         output.say(f"Left out as disputed: {listed}. Accept one by its id, or have your agent narrow them.", "warn")
@@ -113,7 +113,7 @@ def _print_decisions(
 
 
 def _format_proposals(decided: BulkResult) -> str:
-    return f"proposal {decided.listed}" if len(decided.done) == 1 else plural(len(decided.done), "proposal")
+    return f"proposal {decided.formatted_ids}" if len(decided.done) == 1 else plural(len(decided.done), "proposal")
 
 
 class _ReviewDialog:
@@ -130,7 +130,7 @@ class _ReviewDialog:
         self.steps: list[list[int]] = []  # to undo
 
     def run(self) -> None:
-        proofs.show_lines(list(self.reviews.values()))
+        proofs.show_proposal_lines(list(self.reviews.values()))
         if len(self.reviews) > 1:
             output.say(
                 "\nType `all` or a list such as 1-3,7 to accept those. A key takes a list too: r 4,5 or v 2", "dim"
@@ -158,13 +158,13 @@ class _ReviewDialog:
         if key == "a":
             accepted = self._accept(wanted)
         elif key == "r":
-            rejected = deciding.reject(store, IdList(wanted.of(open_ids)))
+            rejected = deciding.reject(store, IdList(wanted.resolve_against(open_ids)))
         elif key == "u":
             reopened = deciding.undo(store, IdList(self.steps.pop() if self.steps else []))
         elif key == "s":
-            self.settled |= {*wanted.of(open_ids)}
+            self.settled |= {*wanted.resolve_against(open_ids)}
         elif key in ("v", "e"):
-            for number in wanted.of(open_ids):
+            for number in wanted.resolve_against(open_ids):
                 review = (
                     self.reviews.get(number) or reviewing.reviews(store, [reviewing.pending_proposal(store, number)])[0]
                 )
@@ -179,7 +179,7 @@ class _ReviewDialog:
     def _accept(self, wanted: IdList) -> BulkResult:
         """Accepts the selected proposals as this dialog showed them, ignoring any that were queued after it opened."""
         spanned = [one for n, one in self.reviews.items() if n not in self.settled]
-        numbers = wanted.of(one.proposal.id for one in spanned if not one.is_disputed)
+        numbers = wanted.resolve_against(one.proposal.id for one in spanned if not one.is_disputed)
         decided = BulkResult.from_each(self._accept_one, numbers)
         decided.left_out = [
             one.proposal.id for one in spanned if one.is_disputed and wanted.selects_by_range(one.proposal.id)
@@ -200,7 +200,7 @@ class _ReviewDialog:
         text = self.edited.get(number) or rulefile.render(review.rule)
         self.edited[number] = text = click.edit(text, extension=".md") or text  # kept, even with a mistake
         rule = rulefile.parse(text, review.rule.slug, "your edit")[0]
-        self.reviews[number] = reviewing.review_edit(self.store, review.proposal, rule)
+        self.reviews[number] = reviewing.review_edited_proposal(self.store, review.proposal, rule)
         proofs.show_draft(self.reviews[number].proof)
 
 
@@ -245,7 +245,7 @@ def ask_about_items(store: Store) -> bool:
         if key[0] == "q":
             break
         try:
-            numbers = names.parse_ids(words or [str(current.id)], "item").of(waiting)
+            numbers = names.parse_ids(words or [str(current.id)], "item").resolve_against(waiting)
         except BadInput as error:
             output.say(error.message, "bad")
             continue
@@ -267,7 +267,7 @@ def _print_item_decisions(store: Store, action: str, decided: BulkResult) -> Non
             lacking = " It has no matcher yet: edit it in `hardwon review`." if result.rule.is_advice else ""
             output.say(f"Item {number} is now proposal {result.id}.{lacking}")
     if decided.done and action in ("dismiss", "undo"):
-        undoing = f" To undo: hardwon learn --undo {decided.listed}" if action == "dismiss" else ""
+        undoing = f" To undo: hardwon learn --undo {decided.formatted_ids}" if action == "dismiss" else ""
         output.say(f"{'Dismissed' if undoing else 'Put back'} {plural(len(decided.done), 'item')}.{undoing}")
     for error in decided.refused.values():
         output.say(f"hardwon: {error.message}", "bad", err=True)
@@ -287,7 +287,7 @@ def show_pending(found: list[tuple[Item, dict[str, Any]]]) -> None:
 
 def show_item(item: Item, context: str) -> None:
     output.say(f"{item.id}  {item.kind}, {_format_source(item)}", "bold")
-    for text in (item.text, *digest.item_samples(item)):
+    for text in (item.text, *digest.other_wordings(item)):
         output.say(f"   {json.dumps(text, ensure_ascii=False)}")
     for line in context.splitlines():
         output.say(f"   {json.dumps(line, ensure_ascii=False)}", "dim")

@@ -43,7 +43,7 @@ def report(path: str) -> None:
     with frame.store() as store:
         syncing.check_replaceable(store.workspace, Path(path), "report")
         files.write_atomic(path, render(store))
-        shared = store.rulebook.size - len(store.rulebook.personal())
+        shared = store.rulebook.size - len(store.rulebook.personal_slugs())
         output.emit({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")
 
 

@@ -38,7 +38,7 @@ def export(file: str, category: str) -> None:
 
     with frame.store() as store:
         document = records.export(store, category)
-        _print_broken(store.rulebook)
+        _print_broken_rules(store.rulebook)
         if file != "-":
             syncing.check_replaceable(store.workspace, Path(file), "export")
     text = json.dumps(document, indent=2)
@@ -73,7 +73,7 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
         if not (yes or dry_run) and output.is_interactive():
             planned = importing.import_pack(store, pack, trust, confirmed=False, dry_run=True)
             _show_updates(planned)
-            show_levels(planned.lowered)
+            list_rule_levels(planned.lowered)
             asked = (["apply these updates"] if planned.updates else []) + (
                 ["keep these levels"] if planned.lowered else []
             )
@@ -82,7 +82,7 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
     output.print_skipped(done.skipped)
     again = ["import", redact(source), *(["--ref", ref] if ref else [])]
     output.emit(
-        vars(done) | {"dry_run": dry_run} | restore_hint(done.lowered, again),
+        vars(done) | {"dry_run": dry_run} | restore_levels_hint(done.lowered, again),
         lambda: _print_import(done, again, dry_run),
     )
 
@@ -96,20 +96,20 @@ def sync(file: str, check: bool, dry_run: bool) -> None:
 
     with frame.rulebook() as book:
         done = syncing.sync(book, file and os.path.join(frame.cwd(), file), write=not (check or dry_run))
-        _print_broken(book)
+        _print_broken_rules(book)
     if check and done.changed:
         command = shlex.join(["hardwon", "sync", *([file] if file else [])])
         raise BadInput("out_of_date", f"{done.path} is out of date; run: {command}")
-    wrote = f"{output.done_or_planned(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
+    wrote = f"{output.did_or_would(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
     output.emit(vars(done) | {"dry_run": dry_run}, wrote if done.changed else f"{done.path} is up to date.")
 
 
-def show_levels(lowered: list[dict[str, Any]]) -> None:
+def list_rule_levels(lowered: list[dict[str, Any]]) -> None:
     for one in lowered:
         output.say(f"  {one['enforce']:6}  rule:{one['rule']}  {one_line(one['title'], 70)}")
 
 
-def restore_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
+def restore_levels_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
     """Returns a `hint` with the command that restores the enforcement level of imported rules that now only warn."""
     folder = output.invocation().folder
     return (
@@ -119,18 +119,18 @@ def restore_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[st
     )
 
 
-def print_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
+def print_level_changes(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
     if restored:
         output.say(f"{plural(len(restored), 'rule')} back at the original level.", "good")
     if lowered:
         output.say(f"{plural(len(lowered), 'rule')} will only warn until you confirm the original level:", "warn")
-        show_levels(lowered[:_LISTED])
-        output.say(f"To confirm, run: {restore_hint(lowered, arguments)['hint']}")
+        list_rule_levels(lowered[:_LISTED])
+        output.say(f"To confirm, run: {restore_levels_hint(lowered, arguments)['hint']}")
 
 
 def _print_import(done: ImportResult, again: list[str], dry_run: bool) -> None:
     counts = [plural(done.imported, "rule"), f"{done.queued:,} for review", f"{done.unchanged:,} known already"]
-    verb = output.done_or_planned(dry_run, "Imported", "import")
+    verb = output.did_or_would(dry_run, "Imported", "import")
     output.say(f"{verb} from {done.origin} (trust {done.trust}): {', '.join(counts)}.", "good")
     held = [
         (verb, one) for verb, found in (("contradicts", done.conflicts), ("repeats", done.duplicates)) for one in found
@@ -140,7 +140,7 @@ def _print_import(done: ImportResult, again: list[str], dry_run: bool) -> None:
     _show_updates(done)
     for slug in done.dropped[:_LISTED]:
         output.say(f"rule:{slug} is no longer in the source, and stays in force until you archive it.")
-    print_levels(done.lowered, done.restored, again)
+    print_level_changes(done.lowered, done.restored, again)
     if not dry_run and (done.queued or any(one["proposal"] for one in (*done.updates, *done.conflicts))):
         output.say("Next: hardwon review")
 
@@ -152,7 +152,7 @@ def _show_updates(done: ImportResult) -> None:
             output.say(f"  {line}", "good" if line.startswith("+") else "bad")
 
 
-def _print_broken(book: Rulebook) -> None:
+def _print_broken_rules(book: Rulebook) -> None:
     for problem in book.broken:
         output.say(f"skipped {problem}", "warn", err=True)
 
@@ -170,7 +170,7 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
         found = sources.read(os.path.expanduser(place) or store.workspace.root, is_project=not place)
         if not (yes or dry_run) and output.is_interactive():
             blocking = storing.blocking_rules(store, found)
-            show_levels(blocking)
+            list_rule_levels(blocking)
             yes = bool(blocking) and click.confirm("Keep these rules blocking?", default=True)
         done = storing.migrate(store, found, yes, dry_run)
     again = ["migrate", *([place] if place else [])]
@@ -178,14 +178,14 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
 
     def print_result() -> None:
         took = _format_counts(done.counts) or "nothing new"
-        output.say(f"{output.done_or_planned(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
+        output.say(f"{output.did_or_would(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
         if done.known:
             output.say(f"Here already: {_format_counts(done.known)}.")
         for one in done.warnings:
             output.say(f"{one['file']}:{one['line'] or 1}: {one['reason']}", "dim")
-        print_levels(done.lowered, done.restored, again)
+        print_level_changes(done.lowered, done.restored, again)
 
-    output.emit(vars(done) | {"dry_run": dry_run} | restore_hint(done.lowered, again), print_result)
+    output.emit(vars(done) | {"dry_run": dry_run} | restore_levels_hint(done.lowered, again), print_result)
 
 
 def _format_counts(counts: Counter[str]) -> str:
@@ -204,7 +204,7 @@ def team_sync() -> None:
 
 
 @frame.command("status", team)
-def status() -> None:
+def team_status() -> None:
     """Say when the counts were last synced."""
     with frame.store() as store:
         found = sharing.status(store)

@@ -152,17 +152,17 @@ def hook_files() -> list[str]:
     return list({*map(os.path.expanduser, HOOK_FILES), *(os.path.join(*user_settings(name)) for name in NAMES)})
 
 
-def hooks(name: str) -> Hooks:
+def hooks_module(name: str) -> Hooks:
     module: Hooks = _import_module(name)
     return module
 
 
-def setup(name: str) -> Setup:
+def setup_module(name: str) -> Setup:
     module: Setup = _import_module(name, "setup")
     return module
 
 
-def transcripts(name: str) -> Transcripts | None:
+def transcripts_module(name: str) -> Transcripts | None:
     from importlib.util import find_spec
 
     return _import_module(name, "transcripts") if find_spec(f"{__name__}.{name}.transcripts") else None

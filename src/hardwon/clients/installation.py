@@ -21,25 +21,25 @@ def is_present(name: str) -> bool:
 
 
 def install_global(name: str, program: str) -> list[Path]:
-    entries = replace(clients.setup(name).HOOK_ENTRIES, is_global=True)
+    entries = replace(clients.setup_module(name).HOOK_ENTRIES, is_global=True)
     return entries.install(home_of(name), clients.user_settings(name)[1], program)
 
 
 def uninstall_global(name: str) -> list[Path]:
-    entries = replace(clients.setup(name).HOOK_ENTRIES, is_global=True)
+    entries = replace(clients.setup_module(name).HOOK_ENTRIES, is_global=True)
     return entries.uninstall(home_of(name), clients.user_settings(name)[1])
 
 
 def project_health(name: str, root: Path) -> Health:
     """Checks a client's Hardwon hooks in a project, and any settings that would keep them from running."""
-    setup, facts = clients.setup(name), clients.CLIENTS[name]
+    setup, facts = clients.setup_module(name), clients.CLIENTS[name]
     found = setup.HOOK_ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
     found.problems += setup.settings_problems(root) if found.installed else []
     return found
 
 
 def global_health(name: str, root: Path) -> Health:
-    setup = clients.setup(name)
+    setup = clients.setup_module(name)
     found = replace(setup.HOOK_ENTRIES, is_global=True).health(home_of(name), clients.user_settings(name)[1])
     found.problems = found.problems + setup.settings_problems(root, is_global=True) if found.installed else []
     return found
@@ -47,7 +47,7 @@ def global_health(name: str, root: Path) -> Health:
 
 def health(name: str, root: Path) -> Health:
     found = project_health(name, root).merged_with(global_health(name, root))
-    has_plugin = getattr(clients.setup(name), "has_plugin", None)
+    has_plugin = getattr(clients.setup_module(name), "has_plugin", None)
     if not found.installed and has_plugin and has_plugin(root):
         return found.merged_with(Health(True, list(filter(None, [program_problem(PROGRAM, "")]))))
     return found

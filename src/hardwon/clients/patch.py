@@ -26,7 +26,7 @@ def parse_changes(patch: str) -> list[FileChange]:
     ]
 
 
-def update_changes(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
+def edits_from_hunks(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
     """Converts a patch's Update File section to one edit for each hunk. A move also deletes the old path."""
     hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
@@ -39,7 +39,7 @@ def update_changes(path: str, lines: list[str], moved_to: str = "") -> list[File
             hunks.append(([], []))
     target = moved_to or path
     edits = [
-        FileChange(target, "edit", _strip_markers(added), _strip_markers(removed))
+        FileChange(target, "edit", _strip_diff_signs(added), _strip_diff_signs(removed))
         for added, removed in hunks
         if added or removed
     ]
@@ -85,10 +85,10 @@ def _leading_cd_folder(leading: str) -> str:
 
 def _changes_of_file(kind: str, path: str, lines: list[str]) -> list[FileChange]:
     if kind != "edit":
-        return [FileChange(path, kind, _strip_markers([line for line in lines if line[:1] == "+"]))]
+        return [FileChange(path, kind, _strip_diff_signs([line for line in lines if line[:1] == "+"]))]
     moves = [line.partition(":")[2].strip() for line in lines[:1] if line.startswith("*** Move to:")]
-    return update_changes(path, lines, *moves)
+    return edits_from_hunks(path, lines, *moves)
 
 
-def _strip_markers(lines: list[str]) -> str:
+def _strip_diff_signs(lines: list[str]) -> str:
     return "".join([f"{line[1:]}\n" for line in lines])

@@ -61,7 +61,7 @@ def _replace_surrogates(value: str) -> str:
     return value.encode("utf-8", "replace").decode()
 
 
-def number(fields: Json, name: str) -> int | None:
+def int_field(fields: Json, name: str) -> int | None:
     value = fields.get(name)
     return value if type(value) is int and abs(value) < 2**53 else None
 
@@ -76,7 +76,7 @@ def object_list(fields: Json, name: str) -> list[Json]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def strings(fields: Json, name: str) -> list[str]:
+def string_list(fields: Json, name: str) -> list[str]:
     value = fields.get(name)
     return [_replace_surrogates(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
@@ -174,7 +174,7 @@ def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
     return [f"mcp:{server}:{name}" for server, name in dict.fromkeys(pairs)]
 
 
-def replacements(path: str, given: Json) -> list[FileChange]:
+def edits_from_input(path: str, given: Json) -> list[FileChange]:
     """Converts an edit tool's input to `FileChange`s, accepting each client's field names and a list under `edits`."""
     return [
         FileChange(
@@ -183,7 +183,7 @@ def replacements(path: str, given: Json) -> list[FileChange]:
             text(edit, "new_string", "newString", "new_str", "newText"),
             text(edit, "old_string", "oldString", "old_str", "oldText"),
             any(edit.get(flag) in (True, "true") for flag in ("replace_all", "replaceAll", "allow_multiple"))
-            or (number(edit, "expected_replacements") or 1) > 1,
+            or (int_field(edit, "expected_replacements") or 1) > 1,
         )
         for edit in object_list(given, "edits") or [given]
     ]
@@ -211,7 +211,7 @@ def _fill_in_mcp_action(call: ToolCall) -> None:
         shell = text(given, "shell").lower() or ("powershell" if system.IS_WINDOWS else "")
         call.tools += [POWERSHELL] if act == "run" and ("powershell" in shell or "pwsh" in shell) else []
     elif act == "read":
-        call.reads = strings(given, "paths") or ([path] if path else [])
+        call.reads = string_list(given, "paths") or ([path] if path else [])
     elif act == "move" and (source := text(given, "source")) and (target := text(given, "destination")):
         call.changes = [FileChange(source, "delete"), FileChange(target, "edit", source=source)]
     elif act == "edit":
@@ -227,11 +227,11 @@ def _fill_in_mcp_action(call: ToolCall) -> None:
 def _command_line(given: Json) -> str:
     import shlex
 
-    return text(given, "command") or shlex.join(strings(given, "command"))
+    return text(given, "command") or shlex.join(string_list(given, "command"))
 
 
 def _git_command_for_tool(verb: str, given: Json) -> str:
     import shlex
 
     message = ["-m", text(given, "message")] if verb == "commit" else []
-    return shlex.join(["git", verb, *message, *strings(given, "files"), *text(given, "branch_name").split()])
+    return shlex.join(["git", verb, *message, *string_list(given, "files"), *text(given, "branch_name").split()])

@@ -113,12 +113,12 @@ def first_rows(path: Path) -> Iterator[Json]:
 
 def parse_time(stamp: str) -> float | None:
     try:
-        return clock.to_seconds(stamp)
+        return clock.to_epoch_seconds(stamp)
     except (ValueError, OverflowError):
         return None
 
 
-def parse_nested(source: str) -> Json:
+def parse_json_string(source: str) -> Json:
     """Parses a JSON object that a transcript row stores as a string."""
     try:
         return _ROW.decode(source)
@@ -126,7 +126,7 @@ def parse_nested(source: str) -> Json:
         return parse_object(source)
 
 
-def store_awaited_call(memory: Json, id: str, action: ToolCall) -> None:
+def remember_pending_call(memory: Json, id: str, action: ToolCall) -> None:
     """Remembers a tool call until a later row gives its result.
 
     The oldest calls are dropped, since an interrupted call never gets a result.
@@ -138,7 +138,7 @@ def store_awaited_call(memory: Json, id: str, action: ToolCall) -> None:
         del waiting[next(iter(waiting))]
 
 
-def take_awaited_call(memory: Json, id: str) -> ToolCall | None:
+def pop_pending_call(memory: Json, id: str) -> ToolCall | None:
     fields = memory.get("waiting", {}).pop(id, None)
     return ToolCall(**{**fields, "changes": [FileChange(**change) for change in fields["changes"]]}) if fields else None
 

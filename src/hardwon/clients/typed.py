@@ -50,7 +50,7 @@ def text_typed_by_person(message: str) -> str:
     return message.partition(f"\n{MARK}")[0].partition(_FILES_START)[0].strip()
 
 
-def slash_request(message: str) -> str:
+def slash_command_as_words(message: str) -> str:
     """Returns what a slash command asks for: `/git:commit-push now` is "commit and push now". Empty for other text."""
     if not _is_slash_command(message := message.strip()):
         return ""

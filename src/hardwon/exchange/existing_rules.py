@@ -30,22 +30,22 @@ class ExistingRules:
     def __init__(self, store: Store, key_of: Callable[[Rule], str]) -> None:
         self.store = store
         archived = [item for item in lookup.list_archived(store, "rule") if item.folder == store.workspace.rules]
-        self._taken = {*store.rulebook.files(), *(item.name for item in archived)}
+        self._taken = {*store.rulebook.paths_by_slug(), *(item.name for item in archived)}
         self._slugs: dict[str, str] = {}
         for item in archived:
             with suppress(BadInput):
                 self._slugs[key_of(rulefile.read(item.path, item.name)[0])] = item.name
         self._slugs |= {key_of(rule): rule.slug for rule in project_rules(store.rulebook)}
 
-    def slug_of(self, key: str) -> str:
+    def slug_imported_from(self, key: str) -> str:
         """Returns the slug of the active or archived rule that was imported from `key`, or empty if there is none."""
         slug: str = self._slugs.get(key) or marks.get(self.store, f"arrived {key}", "")
         return slug if slug in self._taken else ""
 
-    def reserve(self, key: str, slug: str) -> str:
+    def reserve_slug(self, key: str, slug: str) -> str:
         """Reserves an unused slug for an imported rule, adding a number if `slug` is taken."""
         name, number = slug, 1
-        while name in self._taken or rule_changes.free_path(self.store, name)[0] != name:
+        while name in self._taken or rule_changes.unused_slug_and_path(self.store, name)[0] != name:
             number += 1
             name = f"{slug}-{number}"
         self._taken.add(name)
@@ -55,7 +55,7 @@ class ExistingRules:
 
 def project_rules(book: Rulebook) -> list[Rule]:
     """Returns the project's own rules in force, leaving out the user's personal rules."""
-    paths = book.files()
+    paths = book.paths_by_slug()
     return [rule for rule in book.all() if paths[rule.slug].startswith(book.workspace.rules)]
 
 
@@ -82,6 +82,6 @@ def restore_level(changing: FileTransaction, own: Rule) -> None:
     rule_changes.amend(changing, own.slug, change, f"confirmed as {own.fields[FIELD]}")
 
 
-def describe_levels(slug: str, rule: Rule) -> dict[str, Any]:
+def level_summary(slug: str, rule: Rule) -> dict[str, Any]:
     """Returns the slug, title and level of a rule, for the person to confirm."""
     return {"rule": slug, "title": rule.title, "enforce": rule.enforce}

@@ -70,7 +70,7 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
                 taking.done.skipped.append({"file": entry.file, "line": entry.line, "reason": redact(error.message)})
         taking.queue()
         if not (pack.is_filtered or pack.skipped):
-            taking.done.dropped = taking.missing_from_pack()
+            taking.done.dropped = taking.rules_dropped_from_pack()
     store.checkpoint()
     return taking.done
 
@@ -78,15 +78,17 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
 class _Importer:
     def __init__(self, changing: FileTransaction, pack: Pack, least_trust: float, confirmed: bool) -> None:
         self.changing, self.store, self.pack, self.confirmed = changing, changing.store, pack, confirmed
-        self.done = ImportResult(pack.origin, pack.trust, list(pack.skipped))
-        self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
+        self.done = ImportResult(pack.origin, pack.trust_score, list(pack.skipped))
+        self.distrust = (
+            f"Its trust, {pack.trust_score}, is below {least_trust}." if pack.trust_score < least_trust else ""
+        )
         self.existing = ExistingRules(self.store, import_identity)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
         self.similar = SimilarityIndex(self.in_force.items())
         self.held = ImportSource(self.store, pack.origin)
         self.met: set[str] = set()
 
-    def missing_from_pack(self) -> list[str]:
+    def rules_dropped_from_pack(self) -> list[str]:
         if self.pack.origin == "stdin":  # one piped file says nothing of the last
             return []
         theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
@@ -94,7 +96,7 @@ class _Importer:
 
     def import_entry(self, entry: ImportedRule, name: str) -> None:
         rule = self._with_provenance(entry.rule, redact(name))
-        slug = self.existing.slug_of(import_identity(rule))
+        slug = self.existing.slug_imported_from(import_identity(rule))
         own = self.in_force.get(slug)
         if own and name == entry.id != entry.rule.slug and _is_unrelated_rule(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
@@ -111,7 +113,7 @@ class _Importer:
                 existing_rules.restore_level(self.changing, own)
                 self.done.restored.append(slug)
             elif own and existing_rules.was_lowered_to_warn(own, rule):
-                self.done.lowered.append(existing_rules.describe_levels(slug, rule))
+                self.done.lowered.append(existing_rules.level_summary(slug, rule))
 
     def _add_new(self, entry: ImportedRule, rule: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']}"
@@ -134,18 +136,18 @@ class _Importer:
                     _report_row(rule, opposed or alike, key)
                 )
             return
-        rule.slug = self.existing.reserve(import_identity(rule), without_secrets(rule).slug)
+        rule.slug = self.existing.reserve_slug(import_identity(rule), without_secrets(rule).slug)
         fit = rule if self.confirmed else existing_rules.lower_to_warn(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self.held.close_proposal(written, key)
-        if validation := entry.validation(f"rule:{written.slug}"):
+        if validation := entry.validation_event(f"rule:{written.slug}"):
             events.add(self.store, validation)
         self.in_force[written.slug] = written
         self.similar.add(written.slug, rule)
         self.done.imported += 1
         self.done.rules.append(written.slug)
         if fit is not rule:
-            self.done.lowered.append(existing_rules.describe_levels(written.slug, rule))
+            self.done.lowered.append(existing_rules.level_summary(written.slug, rule))
 
     def _update_existing(self, rule: Rule, own: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"

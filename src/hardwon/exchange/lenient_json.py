@@ -53,7 +53,7 @@ class Document:
         entries = self.value if isinstance(self.value, list) else with_snake_keys(self.value, False).get(key)
         return entries if isinstance(entries, list) else None
 
-    def numbered(self, key: str) -> list[tuple[int, Any]]:
+    def entries_with_line_numbers(self, key: str) -> list[tuple[int, Any]]:
         """Returns the array's entries as (line number, entry) pairs."""
         entries = self.entries(key) or []
         found = re.search(r"\[" if entries is self.value else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
@@ -93,7 +93,7 @@ def strip_colours(copied: str) -> str:
     return re.sub(r"\x1b\[[\d;]*m", "", copied)
 
 
-def words(value: Any) -> list[str]:
+def string_list(value: Any) -> list[str]:
     """Reads a list, or comma-separated text such as `a, b`, as strings. Commas inside `{a,b}` do not split."""
     parts = value if isinstance(value, list) else re.findall(r"(?:\{[^{}]*\}|[^,])+", str(value or ""))
     return [word for part in parts if part is not None and (word := str(part).strip().strip("\"'"))]

@@ -56,7 +56,7 @@ class Pack:
     commit: str = ""
 
     @property
-    def trust(self) -> float:
+    def trust_score(self) -> float:
         rules = [entry.rule for entry in self.entries]
         categories = len({(rule.category or records.NO_CATEGORY).casefold() for rule in rules})
         bonuses = (len(rules) >= 10, len(rules) >= 20, categories >= 3, categories >= 5, self.has_manifest)
@@ -96,7 +96,7 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
     if (entries := document.entries("rules")) is None:
         raise Corrupt("bad_rules", f"{file}:1: expected a list of rules, or an object with one under `rules`")
     _check_size(file, len(entries), 0)
-    listed, top = document.numbered("rules"), lenient_json.with_snake_keys(document.value)
+    listed, top = document.entries_with_line_numbers("rules"), lenient_json.with_snake_keys(document.value)
     metadata = lenient_json.with_snake_keys(top.get("metadata"))
     for line, record in listed:
         if (

@@ -46,11 +46,11 @@ class ImportedRule:
     validations: int = 0
     unread: list[str] = field(default_factory=list)
 
-    def validation(self, target: str) -> Event | None:
+    def validation_event(self, target: str) -> Event | None:
         at = min(self.last_validated or self.rule.created or clock.stamp(), clock.stamp())
         if not self.validations and (not self.last_validated or at[:10] <= self.rule.created):
             return None
-        return Event("validated", at=clock.stamp(clock.to_seconds(at)), target=target, count=self.validations)
+        return Event("validated", at=clock.stamp(clock.to_epoch_seconds(at)), target=target, count=self.validations)
 
 
 def digest(*values: Any) -> str:
@@ -66,11 +66,11 @@ def manifest_hash(metadata: dict[str, Any], records: list[Any]) -> str:
     return digest({key: value for key, value in metadata.items() if key != "manifest_hash"}, records)
 
 
-def record_of(rule: Rule, created: str, last_validated: str, validations: int) -> dict[str, Any]:
+def record_from_rule(rule: Rule, created: str, last_validated: str, validations: int) -> dict[str, Any]:
     """Converts a rule to an export record. Its score is as of the last validation; readers let it fade from there."""
     lesson = rule.source.removeprefix("lesson:") if rule.source.startswith("lesson:") else None
     record = {
-        "id": next(iter(lenient_json.words(rule.fields.get("aliases"))), rule.slug),
+        "id": next(iter(lenient_json.string_list(rule.fields.get("aliases"))), rule.slug),
         "type": rule.type,
         "category": rule.category or NO_CATEGORY,
         "rule": rule.title,
@@ -95,29 +95,34 @@ def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
         raise BadInput("bad_rule", "it has no `rule` text")
     unread: list[str] = []
 
-    def read(reader: Callable[..., Any], *name: str) -> Any:
+    def read_or_note_error(reader: Callable[..., Any], *name: str) -> Any:
         try:
             return reader(given, *name)
         except ValueError as error:
             unread.append(str(error))
             return None
 
-    validated, kind = read(lenient_json.time, "last_validated") or "", lenient_json.text(given, "type").upper()
+    validated, kind = (
+        read_or_note_error(lenient_json.time, "last_validated") or "",
+        lenient_json.text(given, "type").upper(),
+    )
     stated = {
         "type": kind if kind in TYPES else rule_type(title),
         "category": lenient_json.text(given, "category"),
-        "created": (read(lenient_json.time, "created") or validated)[:10],
-        "confidence": read(lenient_json.confidence),
+        "created": (read_or_note_error(lenient_json.time, "created") or validated)[:10],
+        "confidence": read_or_note_error(lenient_json.confidence),
     }
     name, reason = lenient_json.text(given, "id", "_original_id"), lenient_json.text(given, *_REASONS)
     if isinstance(own := given.get("hardwon"), dict):
-        rule = _rebuild_own_rule(own, title, reason, stated if kind else stated | {"type": None})
+        rule = _rebuild_exported_rule(own, title, reason, stated if kind else stated | {"type": None})
         name = lenient_json.text(own, "slug") or name
     else:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
         rule = Rule(names.slugify(title), title, reason, _rename_invalid_fields(others | stated, unread))
-    return ImportedRule(rule, name, file, line, validated, read(lenient_json.count, "validation_count") or 0, unread)
+    return ImportedRule(
+        rule, name, file, line, validated, read_or_note_error(lenient_json.count, "validation_count") or 0, unread
+    )
 
 
 def _rename_invalid_fields(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
@@ -134,7 +139,7 @@ def _rename_invalid_fields(given: dict[str, Any], unread: list[str]) -> dict[str
             given = {f"old_{name}" if name in aside else name: value for name, value in given.items()}
 
 
-def _rebuild_own_rule(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
+def _rebuild_exported_rule(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
     """Rebuilds a rule from a record that Hardwon exported.
 
     If another program has edited the record's top-level keys, they override the copy under its `hardwon` key.
@@ -162,7 +167,7 @@ def export(store: Store, category: str = "") -> dict[str, Any]:
             outcome, created = found[f"rule:{rule.slug}"], rule.created or outcomes.created_at(store, rule)[:10]
             validations = outcome.count("validated", "save")
             exported.append(
-                record_of(
+                record_from_rule(
                     without_secrets(rule, keeps_regexes=True),
                     created,
                     outcome.last_validated[:10],

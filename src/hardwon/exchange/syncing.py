@@ -14,7 +14,7 @@ from hardwon.base import files, system
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import TYPES, Rule
 from hardwon.base.strings import printable
-from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.base.workspace import Workspace, personal_rules_folder
 from hardwon.exchange.existing_rules import project_rules
 from hardwon.rules.known_text import KnownText
 from hardwon.rules.rulebook import Rulebook
@@ -103,7 +103,7 @@ def _format_rule(rule: Rule) -> str:
     rule = without_secrets(rule)
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
-    label = f"**{rule.type}:** " if rule.label else ""
+    label = f"**{rule.type}:** " if rule.type_prefix else ""
     text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.ban_marker}\n{rule.body}").rstrip()
     text = re.sub(r"<(!--\s*hardwon:)", r"&lt;\1", text, flags=re.IGNORECASE)
     item = "- " + textwrap.indent(text, "  ")[2:]
@@ -121,7 +121,7 @@ def check_destination(workspace: Workspace, path: Path) -> None:
 
     An agent may run the commands that write files without asking the person.
     """
-    own = (workspace.rules, os.path.join(workspace.folder, "config.toml"), workspace.private, personal_rules())
+    own = (workspace.rules, os.path.join(workspace.folder, "config.toml"), workspace.private, personal_rules_folder())
     hooks = (os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES)
     if any(files.is_within(path, place) for place in (*own, *hooks)):
         said = f"{workspace.relative(path)} is among Hardwon's rules, settings or data"

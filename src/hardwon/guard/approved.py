@@ -21,13 +21,17 @@ if TYPE_CHECKING:
 
 def pinned_versions(workspace: Workspace) -> dict[str, str]:
     """Returns the approved text of each rule file that an agent changed and that nobody has changed since."""
-    stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
-    return {path: text for one in stored for path, (text, stat) in one.items() if listing.stat_file(path) == stat}
+    stored = (
+        files.read_json_lines(workspace.approved_rules_path) if os.path.isfile(workspace.approved_rules_path) else []
+    )
+    return {path: text for one in stored for path, (text, stat) in one.items() if listing.change_stamp(path) == stat}
 
 
-def drop_lapsed_versions(workspace: Workspace) -> None:
+def unpin_changed_files(workspace: Workspace) -> None:
     """Unpins the approved text of files that have changed again, so that deleting one later cannot revive it."""
-    stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
+    stored = (
+        files.read_json_lines(workspace.approved_rules_path) if os.path.isfile(workspace.approved_rules_path) else []
+    )
     if stored and len(texts := pinned_versions(workspace)) < len(stored[0]):
         pin_approved_versions(workspace, texts)
 
@@ -36,13 +40,13 @@ def pin_approved_versions(workspace: Workspace, texts: dict[str, str]) -> None:
     """Stores the approved text of the rule files that an agent changed, replacing what was stored."""
     if texts:
         workspace.private_folder()
-        stored = {path: [text, listing.stat_file(path)] for path, text in texts.items()}
-        files.write_atomic(workspace.approved_rules, quick_json.dumps(stored), follow=False)
+        stored = {path: [text, listing.change_stamp(path)] for path, text in texts.items()}
+        files.write_atomic(workspace.approved_rules_path, quick_json.dumps(stored), follow=False)
     else:
-        files.remove(workspace.approved_rules)
+        files.remove(workspace.approved_rules_path)
 
 
-def accept(workspace: Workspace, paths: Iterable[str]) -> None:
+def accept_current_text(workspace: Workspace, paths: Iterable[str]) -> None:
     """Accepts the current text of these rule files, since the person changed or confirmed it."""
     log, paths = _weakened_rules_log(workspace), set(paths)
     for path in paths:
@@ -57,7 +61,7 @@ def log_change_by_person(workspace: Workspace, path: str, text: str) -> None:
 
     It is logged first, so that a hook running at the same time never takes the change for an agent's.
     """
-    log = _persons_changes_log(workspace)
+    log = _log_of_changes_by_person(workspace)
     log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), _text_checksum(text)]])
     log.save()
     log.compact()
@@ -84,7 +88,7 @@ def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
 
 def _is_accepted(workspace: Workspace, path: str, written: int) -> bool:
     """Returns whether the file's current text came from the person's own command, run after the time `written`."""
-    current, changes = _text_checksum(files.text_of(path)), _persons_changes_log(workspace).values.get(path, ())
+    current, changes = _text_checksum(files.text_of(path)), _log_of_changes_by_person(workspace).values.get(path, ())
     return any(written < at and text == current for at, text in changes)
 
 
@@ -92,7 +96,7 @@ def _text_checksum(text: str) -> str:
     return checksum(text.removeprefix("\ufeff").split())
 
 
-def _persons_changes_log(workspace: Workspace) -> Memory:
+def _log_of_changes_by_person(workspace: Workspace) -> Memory:
     return Memory(workspace, "cache", f"accepted {workspace.root}")
 
 

@@ -39,7 +39,7 @@ class DiscardedFiles:
         return any(f"{path}/".startswith(os.path.join(one, "")) or fnmatchcase(path, one) for one in self.paths)
 
 
-def discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
+def describe_discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
     """Describes how a call would discard rules or hook entries, or returns an empty string."""
     from hardwon.guard import approved
 
@@ -63,7 +63,7 @@ def ask_before_discarding(call: ResolvedCall, disputed: list[str]) -> str:
     at_risk = [path for path in disputed if path in replaced or any(one.covers(path) for one in found)]
     for path, state in _uncommitted_files(call.root, at_risk).items() if at_risk else ():
         if path in replaced or any(state in one.takes and one.covers(path) for one in found):
-            return f"This discards the changes in {call.name(path)}, which may be yours and not the agent's."
+            return f"This discards the changes in {call.relative_path(path)}, which may be yours and not the agent's."
     return ""
 
 
@@ -76,9 +76,9 @@ def _find_discards(call: ResolvedCall) -> Iterator[DiscardedFiles]:
     has_added = False
     for place, command in enumerate(call.commands):
         verb, given = arguments.parse_git(command)
-        if not verb or given.has("--help") or call.root_at(place) is None:
+        if not verb or given.has("--help") or call.root_for_command(place) is None:
             continue
-        folder = call.folder(place) or call.cwd
+        folder = call.folder_of_command(place) or call.cwd
         named = ["/" if word[:1] == ":" else os.path.normpath(os.path.join(folder, word)) for word in given.operands]
         has_added |= verb in ("add", "stage")
         changed = {"tracked", "untracked"} if has_added else {"tracked"}
@@ -110,16 +110,16 @@ def _uncommitted_files(root: str, paths: list[str]) -> dict[str, str]:
     return {os.path.join(root, name): state for name, state in states.items()}
 
 
-def indirect_change(workspace: Workspace, call: ResolvedCall) -> str:
+def describe_indirect_change(workspace: Workspace, call: ResolvedCall) -> str:
     """Says how the call changes Hardwon's files indirectly, or returns empty."""
     if _pipes_names_to_writer(call):
         return f"may change {FOLDER}"
-    if what := next(filter(None, map(_describe_indirect_change, call.commands)), ""):
+    if what := next(filter(None, map(_indirect_change_by_command, call.commands)), ""):
         return what
-    return discarded_rules(workspace, call)
+    return describe_discarded_rules(workspace, call)
 
 
-def _describe_indirect_change(command: Command) -> str:
+def _indirect_change_by_command(command: Command) -> str:
     program, words = command.program, command.words[1:]
     if program == "hardwon-hook":
         return "speaks for the agent's client"

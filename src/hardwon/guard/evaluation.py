@@ -51,7 +51,7 @@ def _add_matches(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
     matches: dict[str, Match] = {}
     asked = unknown = None
     for at, entry in enumerate(rule.entries):
-        for target in targets(rule, entry, call):
+        for target in targets_for_entry(rule, entry, call):
             if call.deadline and time.monotonic() > call.deadline:
                 if not matches:
                     raise TimeoutError
@@ -112,7 +112,7 @@ def _entry_holds(target: Target) -> bool:
 
 def _make_match(target: Target, entry: int, path: str, question: str = "") -> Match:
     rule = target.rule
-    if target.call.problem == "unparsed" and "line" not in target.entry.fields and rule.enforce == "deny":
+    if target.call.parse_problem == "unparsed" and "line" not in target.entry.fields and rule.enforce == "deny":
         question = "The line could not be parsed, but it seems to break this rule."
     match = Match(rule, "ask" if question and rule.enforce == "deny" else rule.enforce, question or target.note, path)
     match.entry, match.kind, match.line, match.place = entry, target.kind, target.line, target.place
@@ -127,7 +127,7 @@ def _is_within_listed_path(named: str, path: str) -> bool:
     return path == named or (bool(named) and path.startswith(named + "/"))
 
 
-def targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def targets_for_entry(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     if entry.watches_writes:
         yield from _write_targets(rule, entry, call)
     for kind in entry.kinds:
@@ -167,7 +167,7 @@ def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
 
 def _write_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for file in _edited_files(entry, call):
-        if not (file.paths_may_change and entry.guards_hand_edits):
+        if not (file.paths_may_change and entry.stops_only_hand_edits):
             target = Target(rule, entry, call, "write", _index_of_writing_command(file, call), file)
             target.beside = call.edits
             yield target
@@ -192,7 +192,7 @@ def _read_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Targ
 def _commit_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for place, files in call.commits if call.line else [(None, call.staged or ())]:
         if files is None or (call.line and not entry.tests_files):
-            if call.runs_in_this_workspace(place) and call.root_at(place):
+            if call.runs_in_this_workspace(place) and call.root_for_command(place):
                 yield Target(rule, entry, call, "commit", place, is_in_doubt=entry.tests_files)
             continue
         # Taking a file out of the repository is how a rule against committing it is met.
@@ -208,7 +208,7 @@ def _message_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
     for place in filter(
         call.runs_in_this_workspace, matching_commands(entry.fields.get("command", ["git commit"]), call)
     ):
-        if not call.commands[place].where and (found := call.message(place)):
+        if not call.commands[place].where and (found := call.message_of_command(place)):
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]
             target.is_in_doubt = found[0] is None

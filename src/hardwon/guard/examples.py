@@ -82,7 +82,7 @@ def call_from_example(example: Example, branch: str = "main", wrappers: Sequence
     call.created = None if "before" not in parts else ()
     files = list(call.edits)
     if "path" in parts:
-        names = call.names(call.resolved(parts["path"]))
+        names = call.matchable_paths(call.resolved(parts["path"]))
         files.append(file := ChangedFile(names, lambda: (parts.get("before", ""), parts.get("content", ""))))
         file.deletes = bool(parts.get("delete"))
         file.is_new = "before" not in parts and not file.deletes
@@ -114,7 +114,7 @@ def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[Change
         if verb == "add" and (not given.operands or "." in given.operands):
             files += [file for file in written if file.names]
         for word in (word for word in given.operands if verb in ("add", "commit") and word != "."):
-            names = call.names(call.resolved(posixpath.join(command.cwd, word)))
+            names = call.matchable_paths(call.resolved(posixpath.join(command.cwd, word)))
             unseen = ChangedFile(names)
             unseen.is_new = unseen.lost_after = True
             if names:

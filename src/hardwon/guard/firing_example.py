@@ -52,21 +52,21 @@ def matchers_checksum(rule: Rule) -> str:
 
 
 def _command_example(call: ResolvedCall, match: Match) -> Example:
-    line, folder = call.line, call.name(call.resolved("."))
+    line, folder = call.line, call.relative_path(call.resolved("."))
     if len(line) > MAX_COMMAND and match.place is None:
         line = next(iter(_match_excerpts(match, "line", line)), line)
     elif len(line) > MAX_COMMAND and match.place is not None:
         import shlex
 
         line = shlex.join(word[:MAX_TEXT] for word in call.commands[match.place].words)
-        folder = call.name(call.resolved(call.commands[match.place].cwd or "."))
+        folder = call.relative_path(call.resolved(call.commands[match.place].cwd or "."))
     elif match.place is not None and call.commands[match.place].where == "script":
         import shlex
 
         line = shlex.join(call.commands[match.place].words)  # an example has no project whose scripts could be read
     line = redact(line)[:MAX_COMMAND]
     example = line if folder in ("", ".") else {"command": line, "cwd": folder}
-    return without_local_paths(without_local_paths(example, call.root_at(match.place) or call.root), call.root)
+    return without_local_paths(without_local_paths(example, call.root_for_command(match.place) or call.root), call.root)
 
 
 def without_local_paths(example: Example, root: str) -> Example:
@@ -80,14 +80,14 @@ def without_local_paths(example: Example, root: str) -> Example:
     from hardwon.guard.shell import read
     from hardwon.guard.shell.arguments import folder_of
 
-    def up_to_root(found: re.Match[str]) -> str:
+    def relative_path_to_root(found: re.Match[str]) -> str:
         # After a `cd` earlier in the line, the root is further up.
         commands = read(re.sub(r"[^;&|\n]*\Z", "", line[: found.start()], count=1) + " :").commands
         entered = folder_of(commands, len(commands) - 1) if commands else ""
         way = system.relative(root, os.path.join(root, parts.get("cwd", ""), entered or ""))
         return "" if way == "." and found[1] else way + found[1]
 
-    line = re.sub(rf"(?<![\w./-]){re.escape(root)}(/(?=[\w.*])|(?![\w.-]))", up_to_root, line)
+    line = re.sub(rf"(?<![\w./-]){re.escape(root)}(/(?=[\w.*])|(?![\w.-]))", relative_path_to_root, line)
     line = re.sub(rf"(?<![\w./-]){re.escape(home)}(?![\w.-])", "~", line) if len(home) > 1 else line
     return line if isinstance(example, str) else parts | {"command": line}
 

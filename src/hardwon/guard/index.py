@@ -29,7 +29,7 @@ class RuleIndex:
         self._searches = {kind: _WordSearch(list(words)) for kind, words in self._postings.items()}
         self._for_names = lru_cache(maxsize=4096)(self._indexes_for_file_names)
 
-    def has(self, kind: str) -> bool:
+    def has_rules_of_kind(self, kind: str) -> bool:
         return kind in self._postings
 
     def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
     from hardwon.guard.effects.changed_file import ChangedFile
     from hardwon.guard.verdict import Verdict
 
-    class Rules(Protocol):
+    class RuleLookup(Protocol):
         """Looks rules up by the kind of call that they watch. Both `Rulebook` and `RuleIndex` do this."""
 
-        def has(self, kind: str) -> bool: ...
+        def has_rules_of_kind(self, kind: str) -> bool: ...
 
         def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]: ...
 
@@ -49,11 +49,11 @@ def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: t
         verdict.lifts_rules = bool(question)
     if prefilter.may_exceed_limits(call.line):
         call.parsed_line  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
-    verdict.question = question or _LIMITS.get(call.problem, "")
+    verdict.question = question or _LIMITS.get(call.parse_problem, "")
     return verdict
 
 
-def judge_by_rules(rules: Rules, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
+def judge_by_rules(rules: RuleLookup, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
     return _evaluate_for_agents(candidate_rules(rules, call), call, agents)
 
 
@@ -72,10 +72,10 @@ def may_touch_protected_files(call: ResolvedCall) -> bool:
     line = call.line
     if prefilter.may_exceed_limits(line) or prefilter.may_disable_rules(call.prefilter_text):
         return True
-    return bool(call.edits) or call.problem in ("too_long", "too_deep")
+    return bool(call.edits) or call.parse_problem in ("too_long", "too_deep")
 
 
-def candidate_rules(rules: Rules, call: ResolvedCall) -> list[Rule]:
+def candidate_rules(rules: RuleLookup, call: ResolvedCall) -> list[Rule]:
     if len(call.line) > prefilter.MAX_LINE:
         return []
     found = []
@@ -85,7 +85,7 @@ def candidate_rules(rules: Rules, call: ResolvedCall) -> list[Rule]:
         )
     elif call.staged:
         found += rules.prefiltered("command", "git commit")
-    if rules.has("tree"):
+    if rules.has_rules_of_kind("tree"):
         found += _rules_watching_edits(rules, [edit for edit in call.edits if edit.names])
     found += rules_watching_reads(rules, "read", call)
     if call.action.tools:
@@ -97,14 +97,14 @@ def candidate_rules(rules: Rules, call: ResolvedCall) -> list[Rule]:
     return list({id(rule): rule for rule in found}.values())
 
 
-def rules_requiring_run(rules: Rules, call: ResolvedCall) -> list[Rule]:
+def rules_requiring_run(rules: RuleLookup, call: ResolvedCall) -> list[Rule]:
     """Returns the rules whose `requires` step this call's command or tool might fulfil."""
     found = rules.prefiltered("requires", call.prefilter_text) if call.line else []
     return found + rules.prefiltered("requires tool", "\n".join(call.action.tools).casefold())
 
 
-def rules_watching_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
-    if not rules.has(kind) or not (call.action.reads or call.may_read):
+def rules_watching_reads(rules: RuleLookup, kind: str, call: ResolvedCall) -> list[Rule]:
+    if not rules.has_rules_of_kind(kind) or not (call.action.reads or call.may_read):
         return []
     # Finding what a line reads means parsing it, which only a line with a rule's word, or a wildcard, is worth.
     text = call.prefilter_text
@@ -125,18 +125,18 @@ def joined_file_names(files: Sequence[ChangedFile]) -> str:
     return "".join(f"{name}/\n" for file in files for name in file.names).casefold()
 
 
-def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
+def _rules_watching_edits(rules: RuleLookup, edits: list[ChangedFile]) -> list[Rule]:
     if not edits:
         return []
     # A glob may name something below a folder that is removed.
     names = None if any(edit.may_be_folder for edit in edits) else joined_file_names(edits)
     found = rules.prefiltered("path", names)
     is_much = len(edits) > _FEW_FILES or any(edit.is_unread for edit in edits)  # too much to read for a first test
-    if rules.has("content"):
+    if rules.has_rules_of_kind("content"):
         kept = [edit for edit in edits if not edit.deletes]
         is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _has_truncated_file(kept)
         found += rules.prefiltered("content", None if is_lost else _joined_texts_of_edits(kept, 1), names)
-    if rules.has("removed"):
+    if rules.has_rules_of_kind("removed"):
         is_lost = is_much or names is None or any(one.lost_before or one.counts_before is not None for one in edits)
         found += rules.prefiltered("removed", None if is_lost else _joined_texts_of_edits(edits, 0), names)
     if any(edit.is_excerpt for edit in edits):

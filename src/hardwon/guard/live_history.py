@@ -98,13 +98,13 @@ class LiveHistory(History):
     def _committed_text(self, file: ChangedFile) -> str:
         from hardwon.base import git
 
-        root = self.call.root_of(file.path)
+        root = self.call.root_for_path(file.path)
         return git.blob_text(root, f"HEAD:./{file.names[0]}") if root and self.workspace.checkout else ""
 
     def _is_committed(self, file: ChangedFile) -> bool:
         from hardwon.base import git
 
-        root = self.call.root_of(file.path)
+        root = self.call.root_for_path(file.path)
         name = os.path.relpath(file.path, root).replace(os.sep, "/") if root else ""
         return root is not None and git.output(root, "cat-file", "-e", f"HEAD:./{name}") is not None
 
@@ -117,8 +117,8 @@ class LiveHistory(History):
 
         blobs, files = git.BlobReader(self.workspace.root), []
         for path in dict.fromkeys([*self._current_turn.edited.names(), *self._current_turn.baselines.names()]):
-            if (name := self.call.name(path)) and "\n" not in name:
-                before = blobs.reader(f"HEAD:./{name}")
+            if (name := self.call.relative_path(path)) and "\n" not in name:
+                before = blobs.lazy_text(f"HEAD:./{name}")
                 files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
                 file.path = path
         return skip_files_over_total_size(files)

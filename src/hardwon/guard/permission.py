@@ -40,7 +40,7 @@ def allowance_key(call: ResolvedCall, kind: str, path: str, place: int | None) -
     return checksum(call.commands[place].cwd, kept)
 
 
-def request_record(request: Request) -> dict[str, Any]:
+def hashed_request(request: Request) -> dict[str, Any]:
     from hardwon.base.text.requests import is_in_word_list
 
     words = request.heads + request.others if request.has_object else []
@@ -136,7 +136,7 @@ def grant_allowance(workspace: Workspace, slug: str, seconds: float | None, acts
 
 def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
     try:
-        found = (one for one in files.read_objects(_allowance_path(workspace, slug)) if one["until"] > clock.stamp())
+        found = (one for one in files.read_json_lines(_allowance_path(workspace, slug)) if one["until"] > clock.stamp())
         return any(set(one.get("acts") or acts).issuperset(acts) for one in found)
     except (OSError, KeyError, TypeError):
         return False  # what cannot be read must not take the guard down with it
@@ -144,7 +144,7 @@ def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
 
 def use_allowance(workspace: Workspace, slug: str) -> bool:
     """Uses an allowance for a rule, and returns whether there was one. A single-use allowance is deleted atomically."""
-    for allowance in files.read_objects(_allowance_path(workspace, slug)):
+    for allowance in files.read_json_lines(_allowance_path(workspace, slug)):
         try:
             if allowance.get("acts"):
                 record_stopped_call(workspace, slug, [], "")

@@ -76,7 +76,7 @@ def prefilter_text(line: str) -> str | None:
     lower = text.lower()
     if any(word in lower for word in _RENAMING):
         return None
-    if _has_braces(line) or _may_assemble_words(line, text) or ("$" in text and _uses_variables(text)):
+    if _has_braces(line) or _may_build_words_at_run_time(line, text) or ("$" in text and _uses_variables(text)):
         return None
     return (f"{text}\n{lower}" if IGNORES_CASE and lower != text else text).replace("$", "")
 
@@ -161,7 +161,7 @@ def _has_braces(line: str) -> bool:
     return "}" in line and any(piece[:1] not in (" ", "\n", "}") for piece in line.split("{")[1:])
 
 
-def _may_assemble_words(line: str, text: str) -> bool:
+def _may_build_words_at_run_time(line: str, text: str) -> bool:
     """Returns whether a line might build a word at run time, through escapes, `printf` or `xargs`."""
     prints = "echo" in text or "printf" in text
     if (prints or "$'" in line) and any(piece[:1] in tuple("01234567xuU") for piece in line.split("\\")[1:]):

@@ -7,7 +7,7 @@ import os
 from hardwon import clients
 from hardwon.base import quick_json
 from hardwon.base.caching import cache
-from hardwon.base.workspace import FOLDER, Workspace, personal_rules
+from hardwon.base.workspace import FOLDER, Workspace, personal_rules_folder
 from hardwon.guard.prefilter import may_disable_rules
 
 TYPE_CHECKING = False
@@ -40,9 +40,9 @@ def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, 
     if lifting := [one for one in hardwon_commands(call) if one.is_lifting]:
         name, option = lifting[0].name, lifting[0].sharing
         return f"{_SHARING.get(option, _ASK)}, and `{f'hardwon {name} {option}'.strip()}` does.", True
-    from hardwon.guard.discarding import indirect_change
+    from hardwon.guard.discarding import describe_indirect_change
 
-    return (f"{_ASK}, and this call {what}." if (what := indirect_change(workspace, call)) else ""), False
+    return (f"{_ASK}, and this call {what}." if (what := describe_indirect_change(workspace, call)) else ""), False
 
 
 class HardwonCommand:
@@ -87,19 +87,19 @@ def _describe_protected_path(
     in_folder = any(FOLDER in one and one[one.index(FOLDER) + 1 :][:1] != ["brains"] for one in parts)
     if (
         in_folder
-        or touches(os.path.dirname(personal_rules()))
+        or touches(os.path.dirname(personal_rules_folder()))
         or (touches(workspace.folder) and "brains" not in edit.path)
     ):
         return "its rules or settings"
     for name in hook_files:
         path = os.path.join(workspace.root, name)
         likely = edit.deletes or os.path.basename(name) == os.path.basename(edit.path).lower() or os.path.islink(path)
-        if likely and touches(path) and not _leaves_hooks_alone(edit):
+        if likely and touches(path) and not _keeps_hooks_unchanged(edit):
             return "a client's hook entries"
     return ""
 
 
-def _leaves_hooks_alone(edit: ChangedFile) -> bool:
+def _keeps_hooks_unchanged(edit: ChangedFile) -> bool:
     """Returns whether an edit to a client's settings leaves Hardwon's hooks unchanged.
 
     The same file holds other settings, such as permissions, which the agent may edit freely.

@@ -127,7 +127,7 @@ class Requirements:
         if checkout is None or conversation is None:
             return []
         mark = (conversation.turn_marks if in_turn else conversation.marks)[checkout.top]
-        runs = reflog.local_commit_runs(reflog.moves_since(checkout, mark))
+        runs = reflog.consecutive_commit_ranges(reflog.moves_since(checkout, mark))
         return [name for run in runs for name in self.tree.committed_since(*run)]
 
     def _files_changed_since_state(self, state: Any, counted: list[str]) -> list[str] | None:
@@ -207,7 +207,7 @@ def _files_whose_edits_count(names: Iterable[str], paths: list[str]) -> list[str
     ]
 
 
-def successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
+def index_of_successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
     """Finds the command in a successful line that fulfils a required pattern, and returns its index or None.
 
     It counts only if the line's success proves that it ran, and nothing later in the line edits a file.
@@ -223,7 +223,7 @@ def successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int 
 
 def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
     """Returns the monorepo packages that a command is limited to by its folder or arguments. Empty means all."""
-    folder = call.folder(place) or call.root
+    folder = call.folder_of_command(place) or call.root
     named = (os.path.normpath(os.path.join(folder, word)) for word in call.commands[place].words[1:] if "/" in word)
     inner = [_package_folder(call, path) for path in named if os.path.exists(path)]
     if inner and all(posixpath.basename(posixpath.dirname(one)) in _PACKAGE_FOLDERS for one in inner):
@@ -233,12 +233,12 @@ def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
 
 def _package_folder(call: ResolvedCall, path: str) -> str:
     """Returns the folder of the package that contains a path: `packages/ui` for `packages/ui/tests/a.ts`."""
-    parts = list(takewhile(lambda part: part not in _NO_PACKAGES, call.name(path).split("/")))
+    parts = list(takewhile(lambda part: part not in _NO_PACKAGES, call.relative_path(path).split("/")))
     size = next((at + 2 for at, part in enumerate(parts) if part in _PACKAGE_FOLDERS), len(parts))
     return "/".join(parts[:size])
 
 
-def failed_run(pattern: str, call: ResolvedCall) -> int | None:
+def index_of_failed_run(pattern: str, call: ResolvedCall) -> int | None:
     """Returns the index of the matching command that caused a line to fail, or None. Only the last can be blamed."""
     last = len(call.commands) - 1
     runs = matching_commands([pattern], call, through_runners=True)
@@ -263,10 +263,10 @@ def selected_tests(command: Command) -> list[str]:
 
 
 def wider_test_selection(run: list[str], earlier: list[str] | None) -> list[str]:
-    return earlier if earlier is not None and is_narrower(run, earlier) else run
+    return earlier if earlier is not None and runs_fewer_tests(run, earlier) else run
 
 
-def is_narrower(run: list[str], than: list[str]) -> bool:
+def runs_fewer_tests(run: list[str], than: list[str]) -> bool:
     return run != than and all(
         any(one == word or one.startswith((f"{word}/", f"{word}::")) for one in run) for word in than
     )

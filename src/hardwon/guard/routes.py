@@ -54,10 +54,10 @@ def _is_same_script(example: Command, step: Command, is_bare: bool) -> bool:
     If the rule bans a whole program, any script run by the same tool, such as `make`, counts as the same.
     """
     is_same_tool = TASK_TOOLS[example.program] == TASK_TOOLS.get(step.program)
-    return is_same_tool and (is_bare or _words_name_script(example.words[1:], step))
+    return is_same_tool and (is_bare or _words_mention_script(example.words[1:], step))
 
 
-def _words_name_script(words: Sequence[str], step: Command) -> bool:
+def _words_mention_script(words: Sequence[str], step: Command) -> bool:
     """Returns whether the words name a step's script. `test` also names its variants, such as `test:unit`."""
     return step.task in words or step.task.partition(":")[0] in words
 
@@ -73,7 +73,7 @@ def _is_recommended_in_text(text: str, step: Command, inner: Command, is_bare: b
         at
         for at, word in enumerate(words)
         if word in names
-        and (not step.task or (is_bare and word == step.program) or _words_name_script(words[at : at + 4], step))
+        and (not step.task or (is_bare and word == step.program) or _words_mention_script(words[at : at + 4], step))
     }
     # "Run it in the container" names a route, and "it broke the container" does not.
     mentions = {

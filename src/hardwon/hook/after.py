@@ -46,7 +46,7 @@ def handle(hook: HookContext) -> None:
     views = hook.scopes.resolve_in_each_workspace(action)
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
-            hook.record(
+            hook.record_rule_event(
                 "override",
                 book.get_many([slug])[0],
                 book.workspace.root,
@@ -68,7 +68,7 @@ def handle(hook: HookContext) -> None:
 
 def _follow_failures(hook: HookContext) -> None:
     error = fixes.error_signature(hook.event)
-    failure, fix = fixes.follow_failures(hook.agent.failure or None, hook.event, error)
+    failure, fix = fixes.update_unfixed_failure(hook.agent.failure or None, hook.event, error)
     hook.agent.failure = failure or {}
     hook.entries += [fix] if fix else []
     if error and hook.event.action:
@@ -81,14 +81,14 @@ def offer_fix(hook: HookContext, signature: str, command: str) -> None:
 
     key = checksum(signature)
 
-    def tell(store: Store) -> None:
+    def tell_model_of_fix(store: Store) -> None:
         fix = best_fix(store, signature)
         if fix and fix.fixed.split() != command.split():
             hook.agent.fix_offered[key] = hook.agent.context
             hook.tell_model(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
 
     if hook.agent.fix_offered[key] != hook.agent.context:
-        opening.try_open(hook.workspace, tell)
+        opening.try_open(hook.workspace, tell_model_of_fix)
 
 
 def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:

@@ -89,7 +89,7 @@ def _parse_options(command: HardwonCommand) -> dict[str, list[str]]:
 
 
 def _command_workspace(call: ResolvedCall, command: HardwonCommand) -> Workspace:
-    folder, given = call.folder(command.place), _parse_options(command).get("C", ["."])[-1]
+    folder, given = call.folder_of_command(command.place), _parse_options(command).get("C", ["."])[-1]
     if folder is None or "$" in given:
         raise _PreviewUnavailable("name the project's folder in plain words.")
     return Workspace.require(os.path.join(folder, os.path.expanduser(given)))
@@ -137,7 +137,9 @@ def _preview_accept(store: Store, command: HardwonCommand) -> list[_DialogConten
             continue
         rule = reviewing.draft_of(store, proposal).rule
         if level := _parse_options(command).get("enforce"):
-            review = reviewing.review_edit(store, proposal, rule.with_fields(enforce=level[-1].lower()), _QUICK_CALLS)
+            review = reviewing.review_edited_proposal(
+                store, proposal, rule.with_fields(enforce=level[-1].lower()), _QUICK_CALLS
+            )
         else:
             review = reviewing.reviews(store, [proposal], _QUICK_CALLS)[0]
         source = [f"Source: {_DRAFTERS.get(proposal.origin, proposal.origin)}. {proposal.note}".strip()]

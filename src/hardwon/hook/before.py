@@ -32,13 +32,17 @@ def handle(hook: HookContext) -> None:
     views = hook.scopes.resolve_in_each_workspace(action)
     call = views[0][1]
     hook.conversation.held[calls.call_identity(action)] = []
-    commits_unseen = "commit" in call.line and (hook.conversation.may_have_changed or hook.book.has("tree"))
+    commits_unseen = "commit" in call.line and (
+        hook.conversation.may_have_changed or hook.book.has_rules_of_kind("tree")
+    )
     rules = [candidate_rules(book, one) for book, one in views]
     is_concerned = commits_unseen or any(rules) or any(may_touch_protected_files(one) for _, one in views)
     is_concerned = is_concerned or bool(hook.conversation.disputed and call.line)
     matches = _run_guard(hook, views, rules, commits_unseen) if is_concerned else []
     is_worth_noting = (
-        call.edits or call.may_change_files_indirectly or any(book.has("requires read") for book, _ in views)
+        call.edits
+        or call.may_change_files_indirectly
+        or any(book.has_rules_of_kind("requires read") for book, _ in views)
     )
     if hook.reply.decision != "deny" and is_worth_noting:
         from hardwon.hook import tracking
@@ -60,7 +64,7 @@ def handle(hook: HookContext) -> None:
     if not hook.reply.decision:
         calls_by_book = dict(views)
         hook.run_logging_errors(
-            lambda _: hook.show(lambda book: _score_advice_for_call(book, calls_by_book[book]), "action")
+            lambda _: hook.show_rules(lambda book: _score_advice_for_call(book, calls_by_book[book]), "action")
         )
 
 
@@ -74,9 +78,9 @@ def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits
     for other in others:
         verdict = verdict.merged_with(other)
     if commits_unseen:
-        from hardwon.hook.unseen_changes import before_commit
+        from hardwon.hook.unseen_changes import judge_before_commit
 
-        hook.run_logging_errors(lambda _: before_commit(hook, views[0][1], verdict))
+        hook.run_logging_errors(lambda _: judge_before_commit(hook, views[0][1], verdict))
     if hook.conversation.disputed and views[0][1].line and not verdict.question:
         from hardwon.guard.discarding import ask_before_discarding
 
@@ -97,7 +101,7 @@ def _record_call(hook: HookContext, call: ResolvedCall) -> None:
     denied = hook.reply.decision == "deny"
     # A client says nothing when the person rejects a call, so one that never ends is taken for rejected.
     hook.agent.last = "acted" if denied or not (call.line or call.action.changes) else "rejected"
-    if call.line and hook.book.has("requires"):
+    if call.line and hook.book.has_rules_of_kind("requires"):
         hook.agent.call_began = hook.file_time
     hook.record_call(Result("denied") if denied else None, call)
 
@@ -121,7 +125,7 @@ def _store_spool(hook: HookContext) -> None:
 def _score_advice_for_call(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     names = [name for edit in call.edits for name in edit.names]
     # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
-    moves = book.has("scope") and "cd " in call.line
+    moves = book.has_rules_of_kind("scope") and "cd " in call.line
     if not call.line or moves or book.prefiltered("scope", f"{call.cwd}/{call.line}/".casefold()):
         names += [found[0] for _, found in call.reads]
     names = [name for name in names if not name.startswith("~/")]

@@ -37,7 +37,7 @@ class HookContext:
         self.started = time.time_ns()
         self.workspace = workspace
         self.event = event
-        self.client = clients.hooks(event.client)
+        self.client = clients.hooks_module(event.client)
         self.book = Rulebook(workspace, _INDEXING_SECONDS)
         self.conversation = Conversation.load(workspace, event.conversation)
         self.conversation.id, self.conversation.client = event.conversation, event.client
@@ -111,15 +111,15 @@ class HookContext:
     def note_shown(self, rule: Rule, via: str, again: bool = False, root: str = "") -> None:
         if again or not self.was_shown(rule.slug):
             self.agent.shown[rule.slug] = self.agent.context
-            self.record("rule_loaded", rule, root, tokens=estimate_tokens(rule.text), data={"via": via})
+            self.record_rule_event("rule_loaded", rule, root, tokens=estimate_tokens(rule.text), data={"via": via})
 
-    def show(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
+    def show_rules(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
         """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
         scores = [(book, score(book)) for book in self.scopes.rulebooks_upwards()]
         if via != "action" or any(scored for _, scored in scores):
             _show_rules(self, scores, via)
 
-    def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
+    def record_rule_event(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
         """Queues an event about a rule for storing.
 
         `root` names the rule's workspace, if that is not the current one.
@@ -137,7 +137,7 @@ class HookContext:
         key = calls.call_identity(action) if action and not action.id else ""
         keeps_input = bool(action and action.input and self._has_rule_for_tool(action.tools))
         repeat = self.conversation.runs[key]
-        self.entries += calls.call_entries(self.event, self.workspace.root, result, call, repeat, keeps_input)
+        self.entries += calls.spool_entries_for_call(self.event, self.workspace.root, result, call, repeat, keeps_input)
         if key and result:
             self.conversation.runs[key] += 1
 
@@ -160,7 +160,7 @@ class HookContext:
         for workspace, entries in batches:
             if entries and workspace.captures:
                 if any("call" in entry or "event" in entry for entry in entries):
-                    private_files.scrub(entries, workspace.root, self._ignored_files)
+                    private_files.remove_private_file_text(entries, workspace.root, self._ignored_files)
                 spool.write_batch(workspace.private_folder("spool"), entries)
 
     def _ignored_files(self, root: str, names: list[str]) -> set[str]:
@@ -226,7 +226,7 @@ def _add_to_reply(hook: HookContext, book: Rulebook, choice: recall.ChosenRules,
         hook.note_shown(rule, via, root=root)
     for rule in choice.known:  # still a use, or the rule would be reported as unused
         agent.shown[rule.slug] = agent.context
-        hook.record("rule_loaded", rule, root, tokens=0, data={"via": "file"})
+        hook.record_rule_event("rule_loaded", rule, root, tokens=0, data={"via": "file"})
     agent.named.fill(list(choice.too_long), agent.context)
     agent.left_out.fill(choice.left_out, agent.context)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base import clock
 from hardwon.base.hook_event import MARK
-from hardwon.base.strings import one_line, shell_word
+from hardwon.base.strings import one_line, shell_quote
 from hardwon.guard import permission
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.inbox.capture import calls
@@ -134,19 +134,19 @@ def _format_verdict_for_agent(
     stopping = [match for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""
     if stopping and (decision == "deny" or not hook.client.CAN_ASK):
-        way_out = _how_to_allow(hook, stopping, takes_yes=decision == "ask" and not question)
+        way_out = _describe_how_to_allow(hook, stopping, takes_yes=decision == "ask" and not question)
     elif verdict and verdict.is_own_command and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
     rules = explain_matches(matches, hook.bytes_left // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
-def _how_to_allow(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
+def _describe_how_to_allow(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
     first, is_one_of_several = stopping[0], len(hook.scopes.roots()) > 1
     allow = (
         "hardwon "
-        + (f"-C {shell_word(first.root)} " if is_one_of_several else "")
-        + f"allow {shell_word(first.rule.slug)}"
+        + (f"-C {shell_quote(first.root)} " if is_one_of_several else "")
+        + f"allow {shell_quote(first.rule.slug)}"
     )
     if takes_yes or all("unless_asked" in match.rule.entries[match.entry].fields for match in stopping):
         return f"Ask the person. If their next message is a yes, make the same call again. They can also run: {allow}"
@@ -156,7 +156,7 @@ def _how_to_allow(hook: HookContext, stopping: list[Match], takes_yes: bool) -> 
 def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
     decision = verdict.decision
     for match in one_per_rule(excused):
-        hook.record("override", match.rule, match.root, **_firing_details(views, match))
+        hook.record_rule_event("override", match.rule, match.root, **_firing_details(views, match))
     for match in told:
         hook.agent.warned[f"{match.rule.slug} {match.path}"] = [hook.agent.context, clock.now()]
     for match in one_per_rule(told):
@@ -164,10 +164,12 @@ def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: lis
     for match in one_per_rule(verdict.matches):
         hook.conversation.fired = match.rule.slug
         if match.enforce in ("deny", "ask"):
-            hook.record("stopped", match.rule, match.root, **_firing_details(views, match))
+            hook.record_rule_event("stopped", match.rule, match.root, **_firing_details(views, match))
         elif match.enforce == "warn" and decision in ("warn", "ask"):
             again = hook.conversation.warned[match.rule.slug]
-            hook.record("violation" if again else "warning", match.rule, match.root, **_firing_details(views, match))
+            hook.record_rule_event(
+                "violation" if again else "warning", match.rule, match.root, **_firing_details(views, match)
+            )
             hook.conversation.warned[match.rule.slug] = True
     stopping = [match for match in one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
     hook.conversation.held[calls.call_identity(views[0][1].action)] = [match.rule.slug for match in stopping]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 MAX_HOLDS = 4  # in a turn
 
 
-def hold_turn(hook: HookContext, verdict: Verdict) -> None:
+def block_end_of_turn(hook: HookContext, verdict: Verdict) -> None:
     verdict = enforcing.without_overruled(hook, verdict)
     holder = hook.agent if hook.event.subagent else hook.conversation  # what a subagent leaves still holds the turn
     earlier = holder.holds
@@ -27,7 +27,7 @@ def hold_turn(hook: HookContext, verdict: Verdict) -> None:
     asked = [one for one in verdict.asked if _breach_key(one) not in told]
     excused = enforcing.use_allowances(hook, due)
     for match in enforcing.one_per_rule([*excused, *asked]):
-        hook.record("override", match.rule, match.root, problem=_describe_breach(match))
+        hook.record_rule_event("override", match.rule, match.root, problem=_describe_breach(match))
     if due or asked:
         holder.holds = [*earlier, list(map(_breach_key, due + asked))]
     due = [match for match in due if match not in excused]
@@ -51,7 +51,7 @@ def hold_turn(hook: HookContext, verdict: Verdict) -> None:
         if match.enforce != "remind":
             kind = "stopped" if match in holding else "warning"
             data = {"matchers": matchers_checksum(match.rule), **_describe_what_fired(match)}
-            hook.record(kind, match.rule, match.root, problem=_describe_breach(match), data=data)
+            hook.record_rule_event(kind, match.rule, match.root, problem=_describe_breach(match), data=data)
     enforcing.record_stopped_acts(hook, holding)
 
 

@@ -10,7 +10,7 @@ from _frozen_importlib_external import spec_from_file_location
 _SITE_PACKAGES = __file__.removesuffix("/hardwon/hook/launcher.py")
 
 
-class _Finder:
+class _ModuleFinder:
     """Finds Hardwon's own modules without listing their folders, which saves a fifth of Python's start-up time."""
 
     has_run_site = False
@@ -32,7 +32,7 @@ class _Finder:
 
 if __name__ == "__main__":
     sys.path.append(_SITE_PACKAGES)
-    sys.meta_path.insert(0, _Finder)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _ModuleFinder)  # type: ignore[arg-type]
     from hardwon.hook.main import main
 
     main()

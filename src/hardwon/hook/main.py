@@ -52,12 +52,12 @@ def run(argv: list[str], data: bytes) -> str:
         if len(data) > MAX_PAYLOAD:
             raise ValueError(f"the payload is larger than {MAX_PAYLOAD >> 20} MB")
         payload = quick_json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
-        event = clients.hooks(argv[0] if argv else "").read(payload, argv[1:])
+        event = clients.hooks_module(argv[0] if argv else "").read(payload, argv[1:])
         if event is None:
             return ""
         folders = [event.cwd, event.origin]
         reply = _reply_while_off(event) if is_off else _respond_in_time(event, argv[0], flag)
-        answer = clients.hooks(event.client).answer(event, reply)
+        answer = clients.hooks_module(event.client).answer(event, reply)
         return quick_json.dumps(answer) if answer else ""
     except Exception as error:
         if is_off:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from hardwon.base.hook_event import MARK
-from hardwon.base.strings import checksum, shell_word
+from hardwon.base.strings import checksum, shell_quote
 from hardwon.inbox.capture import messages
 from hardwon.rules import recall
 
@@ -35,7 +35,7 @@ def handle(hook: HookContext) -> None:
         if event.text and hook.workspace.captures:
             hook.run_logging_errors(lambda _: _capture_message(hook, relevant))
         hook.run_logging_errors(_begin_turn)
-    hook.show(
+    hook.show_rules(
         lambda book: _rules_to_show(hook, book, relevant if book is hook.book else recall.score_by_words(book, text)),
         "prompt",
     )
@@ -63,7 +63,7 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
     if signal.label == "none":
         return
     event = messages.message_event(hook.event, signal)
-    hook.entries.append(messages.event_entry(hook.event, event))
+    hook.entries.append(messages.spool_entry_for_event(hook.event, event))
     if disputed:
         event.data["disputes"] = disputed
         _nudge_to_narrow(hook, disputed)
@@ -89,7 +89,7 @@ def _disputed_rule(hook: HookContext, relevant: dict[str, float]) -> str:
         return ""
     from hardwon.base.text import disputes
 
-    if slug and disputes.calls_harmless(text, call):
+    if slug and disputes.says_call_is_harmless(text, call):
         return slug
     if (rule := hook.book.get(named if not slug or (named and slug not in relevant) else slug)) is None:
         return ""
@@ -117,19 +117,19 @@ def _begin_turn(hook: HookContext) -> None:
     if stopped or refused:
         from hardwon.base.text.requests import is_yes
 
-        if is_yes(text, _last_stopped_words(hook)):
+        if is_yes(text, _words_of_last_stopped_call(hook)):
             conversation.confirmed, conversation.approved = stopped, refused
-    books = [book for book in hook.all_rulebooks() if book.has("asked")]
+    books = [book for book in hook.all_rulebooks() if book.has_rules_of_kind("asked")]
     if books:
         from hardwon.base.text.word_lists import fold
 
         rules = [rule for book in books for rule in book.prefiltered("asked", fold(text))]
         if phrases := {phrase for rule in rules for phrase in rule.values("unless_asked")}:
             from hardwon.base.text.requests import requests_for
-            from hardwon.guard.permission import request_record
+            from hardwon.guard.permission import hashed_request
 
             found = {phrase: requests_for(text, phrase) for phrase in sorted(phrases)}
-            conversation.asked = {phrase: list(map(request_record, asked)) for phrase, asked in found.items() if asked}
+            conversation.asked = {phrase: list(map(hashed_request, asked)) for phrase, asked in found.items() if asked}
     conversation.memory.compact()
 
 
@@ -137,12 +137,14 @@ def apply_dialog_answer(hook: HookContext) -> None:
     """Lets the call that was just stopped through, if the person said yes in the agent's question dialog."""
     from hardwon.base.text.requests import is_yes
 
-    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stopped_words(hook)) for answer in hook.event.answers):
+    if all(
+        is_yes(answer.removesuffix("(Recommended)"), _words_of_last_stopped_call(hook)) for answer in hook.event.answers
+    ):
         hook.conversation.confirmed = [*hook.conversation.confirmed, *hook.agent.just_stopped]
     hook.agent.just_stopped = []
 
 
-def _last_stopped_words(hook: HookContext) -> str:
+def _words_of_last_stopped_call(hook: HookContext) -> str:
     """Returns the text of the last stopped call, plus its rule's `unless_asked` phrases, to recognise a yes to it."""
     slug, call = hook.conversation.last_stop or ("", "")
     rule = hook.book.get(slug) if slug else None
@@ -173,9 +175,8 @@ def _nudge_to_strengthen(hook: HookContext, slug: str) -> None:
 
 
 def _nudge_to_narrow(hook: HookContext, slug: str) -> None:
-    retire = (
-        f"If it no longer holds at all, run `{_hardwon_command()} archive {shell_word(slug)}`, which they must approve."
-    )
+    archive = f"{_hardwon_command()} archive {shell_quote(slug)}"
+    retire = f"If it no longer holds at all, run `{archive}`, which they must approve."
     _prompt_agent_to_draft(
         hook,
         f"If the person means that rule:{slug} stops too much, propose a narrower one: "
@@ -191,7 +192,7 @@ def _prompt_agent_to_draft(hook: HookContext, text: str) -> None:
 
 def _proposal_instructions(amended: str) -> str:
     program = _hardwon_command()
-    what, how = ("the fields that change", f" --amend {shell_word(amended)}") if amended else ("the rule file", "")
+    what, how = ("the fields that change", f" --amend {shell_quote(amended)}") if amended else ("the rule file", "")
     return f"read `{program} guide`, then pass {what} to `{program} propose -{how}`"
 
 
@@ -200,4 +201,4 @@ def _hardwon_command() -> str:
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     folders = os.environ.get("PATH", "").split(os.pathsep)
     on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in folders)
-    return "hardwon" if on_path or not os.path.exists(beside) else shell_word(beside)
+    return "hardwon" if on_path or not os.path.exists(beside) else shell_quote(beside)

@@ -29,7 +29,7 @@ def note_result(
     entries = [entry for rule in rules for entry in rule.entries]
     done = set()
     for entry in entries:
-        steps, counted = requires.steps(entry.values("requires")), entry.values("paths")
+        steps, counted = requires.required_steps(entry.values("requires")), entry.values("paths")
         checks = [values[0] for sort, values in steps if sort == "command"]
         for sort, values in steps:
             if (key := requirements.step_key(sort, values, counted)) in done:
@@ -55,11 +55,11 @@ def _note_success(
     counted: list[str],
     checks: list[str] | None,
 ) -> None:
-    place = requirements.successful_run(pattern, counted, call)
-    if place is None or (root := call.root_at(place)) is None:
+    place = requirements.index_of_successful_run(pattern, counted, call)
+    if place is None or (root := call.root_for_command(place)) is None:
         return
     failed = hook.conversation.failed[name := checksum(pattern, root)]
-    if failed and requirements.is_narrower(_redacted_test_selection(call, place), failed[1:]):
+    if failed and requirements.runs_fewer_tests(_redacted_test_selection(call, place), failed[1:]):
         text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
         hook.tell_model(text if text not in hook.reply.context else "")
         return
@@ -79,8 +79,8 @@ def _note_failure(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
 ) -> None:
     """Records that a required command failed, which cancels its earlier success."""
-    place = requirements.failed_run(pattern, call)
-    if place is None or (root := call.root_at(place)) is None:
+    place = requirements.index_of_failed_run(pattern, call)
+    if place is None or (root := call.root_for_command(place)) is None:
         return
     proofs = requirements.open_run_records(workspace, root)
     proofs.set(requirements.step_key("command", [pattern], counted), None)
@@ -89,7 +89,7 @@ def _note_failure(
         hook.conversation.failed[name := checksum(pattern, root)],
         _redacted_test_selection(call, place),
     )
-    if not (earlier and requirements.is_narrower(selection, earlier[1:])):
+    if not (earlier and requirements.runs_fewer_tests(selection, earlier[1:])):
         hook.conversation.failed[name] = [redact(" ".join(call.commands[place].words))[:200], *selection]
 
 

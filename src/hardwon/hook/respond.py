@@ -21,7 +21,7 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     command names.
     """
     if flag:
-        workspace = workspace_of(event, _folders_of_event(event), written_for, flag)
+        workspace = workspace_for_global_hook(event, _folders_of_event(event), written_for, flag)
     else:
         workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_folders_of_event(event)))), None)
     if workspace is None:
@@ -30,27 +30,27 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     hook.conversation.by_global_entry = bool(flag)
     try:
         if hook.conversation.announced and event.kind in ("after", "prompt", "stop"):
-            hook.run_logging_errors(_clear_agent_commands)
+            hook.run_logging_errors(_clear_agent_started_markers)
         if event.kind == "start" and not workspace.captures:
             hook.run_logging_errors(mention_inactive_rules)
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if event.kind == "compacted" else event.kind
         hook.run_logging_errors(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
-        hook.run_logging_errors(_announce_faults)
+        hook.run_logging_errors(_report_invalid_rule_files)
         return hook.finish()
     finally:
         hook.scopes.close()
         hook.book.close()
 
 
-def _clear_agent_commands(hook: HookContext) -> None:
+def _clear_agent_started_markers(hook: HookContext) -> None:
     from hardwon.base import spool
 
     hook.conversation.announced = False
     spool.clear_agent_started_command(hook.workspace)
 
 
-def _announce_faults(hook: HookContext) -> None:
+def _report_invalid_rule_files(hook: HookContext) -> None:
     for book in map(hook.scopes.rulebook_at, hook.scopes.roots()):
         if hook.conversation.faults_as_of[book.workspace.root] != (book.stamp if book.broken or book.warnings else ""):
             from hardwon.hook import lapses
@@ -66,7 +66,7 @@ def _folders_of_event(event: HookEvent) -> list[str]:
     return [folder for folder in (*targets, cwd, event.cwd, event.origin) if folder and "\0" not in folder]
 
 
-def workspace_of(event: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
+def workspace_for_global_hook(event: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
     """Finds the workspace for an event from a global hook, or returns None if another hook will handle it.
 
     `folders` are those that the event concerns, nearest first.
@@ -77,7 +77,7 @@ def workspace_of(event: HookEvent, folders: list[str], written_for: str, flag: s
         return None
     home = PersonalWorkspace(folders[-1])
     if event.kind == "start":
-        memory.expire(home, time.time() - _KEPT_SECONDS)
+        memory.remove_old_state(home, time.time() - _KEPT_SECONDS)
     if _is_handled_by_project(event, folders[-1], home):
         return None
     found = [one for folder in dict.fromkeys(folders) if (one := workspace.workspace_in_force(folder))]

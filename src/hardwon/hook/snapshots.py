@@ -41,17 +41,17 @@ class Snapshots:
 
     def take(self, tree: Worktree | None = None) -> None:
         """Records the state of the working tree. Raises OSError if git cannot tell."""
-        turn, now = self.turn, system.file_time()
+        turn, now = self.turn, system.now_on_file_clock()
         self.trees = (tree or Worktree(self.top.root)).with_submodules()
         for one in self.trees:
             self._compare_with_last(one)
         for name in turn.windows.names():
             turn.windows[name] = {} if turn.windows[name]["end"] else turn.windows[name]
         turn.taken = now
-        self._count_uncommitted()
+        self._measure_uncommitted_files()
         turn.memory.save()
 
-    def state_of(self, path: str, text: str | None = None, kinds: tuple[str, ...] = ("tree", "finish")) -> Json:
+    def measure_file(self, path: str, text: str | None = None, kinds: tuple[str, ...] = ("tree", "finish")) -> Json:
         """Returns a file's hash and its match count for each rule of the given kinds. `text` replaces its content."""
         if text is None and not os.path.lexists(path):
             return {"hash": "", "counts": {}}
@@ -68,10 +68,10 @@ class Snapshots:
         counted = counting.measure_all(tests, path, text)
         return {"hash": file_hash(path, text), "rules": _rules_checksum(books)} | self._pack_counts(counted)
 
-    def counts_of(self, state: Json, path: str) -> Counted:
+    def unpack_counts(self, state: Json, path: str) -> Counted:
         """Unpacks the match counts of a stored file state. A rule that is missing there was never counted."""
         if "blob" in state:
-            state = self.state_of(path, self.blob_reader(state["root"]).reader(state["blob"])())
+            state = self.measure_file(path, self.blob_reader(state["root"]).lazy_text(state["blob"])())
         counted: Counted = {key: [] for key in self.turn.key_sets[state.get("keys", "")]}
         counted.update(state.get("counts", {}))
         return counted
@@ -92,7 +92,7 @@ class Snapshots:
         }
         # What a call committed is no longer among git's changes, but is still the call's.
         committed: dict[str, tuple[str, str]] = {}
-        for run in reflog.local_commit_runs(moves) if windows else ():
+        for run in reflog.consecutive_commit_ranges(moves) if windows else ():
             for name, (old, new) in tree.committed_since(*run).items():
                 committed[_absolute_path(tree, name)] = (committed.get(_absolute_path(tree, name), (old,))[0], new)
         incoming = {_absolute_path(tree, name) for name in tree.incoming_paths()} if windows else set()
@@ -151,12 +151,12 @@ class Snapshots:
         baseline, turn = self.turn.baselines[path], self.turn
         if baseline.get("is_copy"):
             return
-        now = self.state_of(path)
+        now = self.measure_file(path)
         if turn.seen[path]:
             turn.seen[path] = turn.seen[path] | now
         zeros: list[int] = []  # which is what a missing file has for every key
         states = [
-            (self.counts_of(one, path), zeros if one.get("hash") == "" else None) for one in (baseline, before, now)
+            (self.unpack_counts(one, path), zeros if one.get("hash") == "" else None) for one in (baseline, before, now)
         ]
         shares, moved = dict(baseline.get("share") or {}), dict(states[0][0])
         for key in {key for counted, _ in states for key in counted}:
@@ -171,18 +171,18 @@ class Snapshots:
         is_shared = baseline["is_shared"] or not (by_git or turn.is_unchanged_since_judged(path))
         facts: Json = {"share": shares, "is_stashed": is_stashed, "is_shared": is_shared}
         if "blob" in baseline:
-            facts["hash"] = checksum(self.blob_reader(baseline["root"]).reader(baseline["blob"])())
+            facts["hash"] = checksum(self.blob_reader(baseline["root"]).lazy_text(baseline["blob"])())
         kept = {name: value for name, value in baseline.items() if name != "blob"}
         turn.baselines[path] = kept | facts | self._pack_counts(moved)
 
-    def _count_uncommitted(self) -> None:
+    def _measure_uncommitted_files(self) -> None:
         turn, start = self.turn, time.monotonic()
         for path in sorted(turn.seen.names(), key=lambda path: bool(turn.baselines[path])):
             if time.monotonic() - start > (_FOR_OWN if turn.baselines[path] else _FOR_OTHERS):
                 break
             state = turn.seen[path]
             if state["hash"] and state.get("rules") != _rules_checksum(self.scopes.rulebooks_for_file(self.top, path)):
-                turn.seen[path] = state | self.state_of(path)
+                turn.seen[path] = state | self.measure_file(path)
 
     def _pack_counts(self, counted: Counted) -> Json:
         """Packs a file's counts for storing. Most counts are 0, and most files have the same keys."""

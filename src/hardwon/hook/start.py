@@ -38,13 +38,13 @@ def handle(hook: HookContext) -> None:
     hook.run_logging_errors(lambda _: _show_notes_and_news(hook, is_first))
     if hook.workspace.captures:
         prompt.explain_proposing(hook)
-    hook.show(recall.always_loaded, "start")  # last, as titles take whatever room is left
+    hook.show_rules(recall.always_loaded, "start")  # last, as titles take whatever room is left
     if is_first and hook.workspace.captures and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 
 
 def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
-    def consult(store: Store) -> None:
+    def read_from_store(store: Store) -> None:
         if hook.agent.notes_shown != hook.agent.context:
             hook.agent.notes_shown = hook.agent.context
             hook.tell_model(_notes_text(store, min(NOTES_BYTES, hook.bytes_left)))
@@ -52,7 +52,7 @@ def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
             _report_news_to_person(hook, store)
 
     try:
-        opening.try_open(hook.workspace, consult)
+        opening.try_open(hook.workspace, read_from_store)
     except Exception as error:
         if with_news and (explained := database.as_expected_error(error)):
             hook.notify_person([f"rules are enforced, but {explained.message}"])
@@ -61,7 +61,7 @@ def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
 
 def _notes_text(store: Store, room: int) -> str:
     """Formats the newest saved notes that fit in `room` bytes, oldest first."""
-    standing = notes.open_notes(store)
+    standing = notes.uncleared_notes(store)
     lines: list[str] = []
     for note in reversed(standing):
         line = f"- {note['at'][:10]} {note['kind'].upper()}: {note['text']}"
@@ -84,11 +84,13 @@ def _report_stale_rules(hook: HookContext, store: Store) -> None:
         return
     paths = [os.path.join(workspace.root, name) for name in book.quoted_files()]
     paths += [os.path.join(workspace.checkout.git, "index")]
-    stamp = checksum(book.stamp, reflog.current_position(workspace.checkout), list(map(listing.stat_file, paths)))
+    stamp = checksum(book.stamp, reflog.current_position(workspace.checkout), list(map(listing.change_stamp, paths)))
     if marks.get(store, mark := f"stale as of {workspace.root}") != stamp:
         from hardwon.inbox import following
 
-        hook.notify_person([one_line(one.text, 300) for one in following.propose_changes(store)[:NEWS_LINES]])
+        hook.notify_person(
+            [one_line(one.text, 300) for one in following.propose_fixes_for_stale_rules(store)[:NEWS_LINES]]
+        )
         marks.put(store, mark, stamp)
 
 

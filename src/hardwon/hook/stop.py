@@ -18,10 +18,10 @@ def handle(hook: HookContext) -> None:
             hook.run_logging_errors(_check_turn)
         return
     if hook.event.scheduled or hook.conversation.scheduled:
-        from hardwon.clients.typed import slash_request, text_typed_by_person
+        from hardwon.clients.typed import slash_command_as_words, text_typed_by_person
 
         hook.conversation.scheduled = [
-            checksum(text_typed_by_person(one) or slash_request(one)) for one in hook.event.scheduled
+            checksum(text_typed_by_person(one) or slash_command_as_words(one)) for one in hook.event.scheduled
         ]
     hook.run_logging_errors(lambda _: hook.mark_calls_ended())
     hook.run_logging_errors(_check_turn)
@@ -41,9 +41,9 @@ def _check_turn(hook: HookContext) -> None:
     verdict, conversation = reply.reply_verdict(hook), hook.conversation
     conversation.stashed_roots = []
     for root in conversation.changed_roots:
-        from hardwon.hook.unseen_changes import at_end_of_turn
+        from hardwon.hook.unseen_changes import judge_end_of_turn
 
-        found = at_end_of_turn(hook, root)
+        found = judge_end_of_turn(hook, root)
         verdict.matches += found.matches
         verdict.asked += found.asked
         verdict.unknown += found.unknown
@@ -56,6 +56,6 @@ def _check_turn(hook: HookContext) -> None:
 
         lapses.report_unjudged(hook, verdict)
     if verdict.matches or verdict.asked:
-        from hardwon.hook.holding import hold_turn
+        from hardwon.hook.holding import block_end_of_turn
 
-        hold_turn(hook, verdict.with_matches(verdict.matches))
+        block_end_of_turn(hook, verdict.with_matches(verdict.matches))

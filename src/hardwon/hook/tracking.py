@@ -53,7 +53,9 @@ def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
         if window:
             hook.conversation.may_have_changed = True
             hook.agent.running = calls.running_call_key(call.action)
-            turn.windows[hook.agent.running] = window | {"start": turn.taken if is_fresh else system.file_time()}
+            turn.windows[hook.agent.running] = window | {
+                "start": turn.taken if is_fresh else system.now_on_file_clock()
+            }
         passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
         seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
         if hook.reply.decision == "ask":
@@ -104,15 +106,15 @@ def take_snapshot(hook: HookContext, top: Workspace, turn: Turn, tree: Worktree 
 
 
 def _has_working_tree_rules(book: Rulebook) -> bool:
-    return book.has("tree") or book.has("finish") or book.workspace.has_nested_workspaces()
+    return book.has_rules_of_kind("tree") or book.has_rules_of_kind("finish") or book.workspace.has_nested_workspaces()
 
 
 def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
     for rule in rules_watching_reads(book, "requires read", call):
         from hardwon.base import globs
-        from hardwon.guard.matchers.requires import steps
+        from hardwon.guard.matchers.requires import required_steps
 
-        for sort, wanted in steps(rule.values("requires")):
+        for sort, wanted in required_steps(rule.values("requires")):
             if sort == "read" and any(globs.matches(wanted, name) for _, names in call.reads for name in names):
                 hook.conversation.done[checksum(sort, wanted)] = True
 
@@ -136,7 +138,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
         elif any(book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold()) for book in chain):
             from hardwon.hook.snapshots import Snapshots
 
-            turn.edited[path] = Snapshots(hook.scopes, top, turn).state_of(path, kinds=("finish",))
+            turn.edited[path] = Snapshots(hook.scopes, top, turn).measure_file(path, kinds=("finish",))
         else:
             turn.edited[path] = {"hash": "" if edit.is_new else checksum(edit.texts[0]), "keys": ""}
     return judged
@@ -150,21 +152,21 @@ def _call_info_for_snapshot(hook: HookContext, top: Workspace, call: ResolvedCal
         return window | {"is_direct": True}
     from hardwon.guard.shell import unseen
 
-    def is_direct(command: Command) -> bool:
+    def may_edit_directly(command: Command) -> bool:
         written = (hook.conversation.made[checksum(call.resolved(path))] for path in unseen.script_files(command))
         return unseen.edits_directly(command) or any(written)
 
     changing = list(filter(unseen.may_change_files, call.commands))
-    if not (changing or call.edits or call.problem):
+    if not (changing or call.edits or call.parse_problem):
         return None
-    direct = list(filter(is_direct, changing))
+    direct = list(filter(may_edit_directly, changing))
     # Beside a generator, inline code answers only for the files that it names.
     window["is_direct"] = len(direct) == len(changing)
     text = " ".join(word for one in direct for word in (*one.words[1:], one.stdin or "")) if changing else call.line
     words = "".join(one if one.isalnum() or one in "._-" else " " for one in text[:50_000]).split()
     window["names"] = [checksum(word)[:8] for word in dict.fromkeys(words) if "." in word][:_MAX_NAMES]
     window["in_background"] |= unseen.runs_in_background(call.line, call.parsed_line)
-    for arguments in unseen.sources_of_changes(call.parsed_line):
+    for arguments in unseen.git_args_listing_incoming_files(call.parsed_line):
         from hardwon.base import git
 
         window["brings"] += [name.strip("\n") for name in git.list_names(top.root, *arguments) or ()]

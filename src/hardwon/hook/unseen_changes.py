@@ -25,12 +25,12 @@ if TYPE_CHECKING:
 _STILL_AT_WORK = 3600 * 10**9  # nanoseconds
 
 
-def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
+def judge_before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
     """Adds to a commit's verdict any rule that the agent's scripts broke in this turn and that is not yet reported."""
     from hardwon.guard.effects import commits
 
     for place in commits.commit_indexes(call):
-        workspace = hook.workspace.workspace_at(call.folder(place) or call.cwd)
+        workspace = hook.workspace.workspace_at(call.folder_of_command(place) or call.cwd)
         if workspace is None:
             continue
         top, found = workspace.outermost, Verdict([])
@@ -57,13 +57,14 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
             verdict.matches += due
 
 
-def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
+def judge_end_of_turn(hook: HookContext, root: str) -> Verdict:
     """Judges the turn's changes that the guard did not see, and applies the rules about the end of a turn."""
     if (top := hook.workspace.workspace_at(root)) is None:
         return Verdict([])
     turn = tracking.current_turn(hook, top)
     looks_at_finish = (
-        any(book.has("finish") for book in hook.scopes.rulebooks_upwards(top)) or top.has_nested_workspaces()
+        any(book.has_rules_of_kind("finish") for book in hook.scopes.rulebooks_upwards(top))
+        or top.has_nested_workspaces()
     )
     if not (turn.baselines.names() or turn.windows.names() or looks_at_finish):
         return Verdict([])
@@ -88,7 +89,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
 
 def _judge_unseen_changes(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
-    for book, files in hook.scopes.group_by_workspace(snapshots.top, _changes_guard_missed(snapshots)):
+    for book, files in hook.scopes.group_by_workspace(snapshots.top, _changes_the_guard_missed(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
         verdict = verdict.merged_with(judge_by_rules(book, call, hook.agents))
@@ -122,7 +123,7 @@ def _key_for_rule_and_path(match: Match) -> str:
     return f"{match.rule.slug} {_absolute_path(match)}"
 
 
-def _changes_guard_missed(snapshots: Snapshots) -> list[ChangedFile]:
+def _changes_the_guard_missed(snapshots: Snapshots) -> list[ChangedFile]:
     """Returns the files that shell and MCP calls changed in ways that the guard could not see beforehand."""
     baselines = snapshots.turn.baselines
     files = _changed_files(snapshots, {path: baselines[path] for path in baselines.names()})
@@ -137,7 +138,7 @@ def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
     states = {path: turn.baselines[path] for path in turn.baselines.names()}
     states |= {path: turn.edited[path] for path in turn.edited.names() if "hash" in turn.edited[path]}
     unlisted = {snapshots.top.relative(path): path for path in states if not turn.seen[path]}
-    ignored = {unlisted.get(name) for name in tree.would_ignore(list(unlisted))}
+    ignored = {unlisted.get(name) for name in tree.ignored_among(list(unlisted))}
     return _changed_files(snapshots, {path: state for path, state in states.items() if path not in ignored})
 
 
@@ -152,7 +153,7 @@ def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile 
     now = snapshots.turn.seen[path]
     if before.get("is_stashed") or not (existed or exists) or os.path.isdir(path):
         return None
-    committed = snapshots.blob_reader(before.get("root", "")).reader(before.get("blob", ""))
+    committed = snapshots.blob_reader(before.get("root", "")).lazy_text(before.get("blob", ""))
     if exists and not now and (before.get("hash") or checksum(committed())) == file_hash(path):
         return None
     if exists and now and before.get("hash") == now["hash"]:
@@ -160,7 +161,7 @@ def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile 
     file = ChangedFile([snapshots.top.relative(path)], lambda: (committed(), text_of(path)))
     file.path, file.deletes, file.is_new = path, not exists, not existed
     if "blob" not in before and (existed or before.get("share")):
-        file.counts_before, file.is_unmeasured = snapshots.counts_of(before, path), "keys" not in before
+        file.counts_before, file.is_unmeasured = snapshots.unpack_counts(before, path), "keys" not in before
     return file
 
 

@@ -18,7 +18,7 @@ def draft_from_corrections(store: Store, latest: int | None = None) -> None:
 
     `latest` is the number of recent calls to try each draft on; the default is small.
     """
-    while events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
+    while events.has_event_after(store, marks.get(store, "proposed through", 0), "correction"):
         from hardwon.inbox.queue import QUICK_CALLS, Inbox
         from hardwon.inbox.sources.corrections import CorrectionSource
 
@@ -32,8 +32,8 @@ def find_repeats(store: Store) -> None:
 
     if not store.writable:
         return
-    if unread := messages.unread_conversations(store):
-        if found := transcripts_of(store, unread):
+    if unread := messages.conversations_with_unlocated_messages(store):
+        if found := find_transcript_files(store, unread):
             from hardwon.inbox.capture import transcripts
 
             transcripts.import_new(store, found, {}, [])
@@ -67,7 +67,7 @@ def group_reviews(store: Store) -> None:
 def may_find_repeats(store: Store) -> bool:
     """Cheap check: False means that nothing is new, or that there are too few conversations for a repeat."""
     is_new = (
-        bool(messages.unread_conversations(store))
+        bool(messages.conversations_with_unlocated_messages(store))
         or proposals.repeats_cache_key(store)[0] != marks.get(store, _MARK, [None])[0]
     )
     return is_new and proposals.has_enough_conversations(store)
@@ -78,16 +78,19 @@ def can_find_repeats_quickly(store: Store) -> bool:
     if messages.count(store) > _FEW_MESSAGES or calls.last_id(store) > _FEW_CALLS:
         return False
     return (
-        sum(path.stat().st_size for path, _ in transcripts_of(store, messages.unread_conversations(store)))
+        sum(
+            path.stat().st_size
+            for path, _ in find_transcript_files(store, messages.conversations_with_unlocated_messages(store))
+        )
         <= _FEW_BYTES
     )
 
 
-def transcripts_of(store: Store, unread: list[tuple[str, str, str]]) -> list[tuple[Path, str]]:
+def find_transcript_files(store: Store, unread: list[tuple[str, str, str]]) -> list[tuple[Path, str]]:
     """Maps the transcript file of each conversation to its client, searching for those whose path the hook lacked."""
     found: dict[Path, str] = {}
     for client in {client for client, _, _ in unread}:
-        if (reader := clients.transcripts(client)) is None:
+        if (reader := clients.transcripts_module(client)) is None:
             continue
         told = {name: Path(path) for one, name, path in unread if one == client and os.path.isfile(path)}
         found |= {path: client for path in told.values() if reader.recognises(path)}

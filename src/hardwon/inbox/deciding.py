@@ -38,7 +38,7 @@ class BulkResult:
         return found
 
     @property
-    def listed(self) -> str:
+    def formatted_ids(self) -> str:
         return names.format_ids(self.done)
 
 
@@ -57,7 +57,7 @@ def ids_to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tu
         [one for one in reviewing.waiting_proposals(store) if wanted.selects_by_range(one.id)] if wanted.ranges else []
     )
     disputed = sorted(one.proposal.id for one in reviewing.reviews(store, spanned, latest) if one.is_disputed)
-    return wanted.of(one.id for one in spanned if one.id not in disputed), disputed
+    return wanted.resolve_against(one.id for one in spanned if one.id not in disputed), disputed
 
 
 def accept(
@@ -87,7 +87,7 @@ def accept(
 
 def reject(store: Store, wanted: IdList, dry_run: bool = False) -> BulkResult:
     return BulkResult.from_each(
-        lambda number: reviewing.reject(store, number, dry_run), wanted.of(_proposal_ids(store, "pending"))
+        lambda number: reviewing.reject(store, number, dry_run), wanted.resolve_against(_proposal_ids(store, "pending"))
     )
 
 
@@ -96,7 +96,9 @@ def undo(store: Store, wanted: IdList, dry_run: bool = False) -> BulkResult:
     if any(last is None for _, last in wanted.ranges):
         raise BadInput("bad_arguments", "name the proposals to put back, as in --undo 1-9")
     decided = {one.id: one.decided_at for one in proposals.list_all(store) if not one.is_open} if wanted else {}
-    numbers = sorted(wanted.of(decided), key=lambda number: (decided.get(number, ""), number), reverse=True)
+    numbers = sorted(
+        wanted.resolve_against(decided), key=lambda number: (decided.get(number, ""), number), reverse=True
+    )
     return BulkResult.from_each(lambda number: reviewing.undo(store, number, dry_run), numbers)
 
 
@@ -112,15 +114,15 @@ def decide_items(store: Store, action: str, wanted: IdList) -> BulkResult:
         "undo": lambda number: _reopen_item(store, number),
     }
     listed = (items.decided_items(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
-    return BulkResult.from_each(actions[action], wanted.of(item.id for item in listed))
+    return BulkResult.from_each(actions[action], wanted.resolve_against(item.id for item in listed))
 
 
 def _dismiss(store: Store, item: Item) -> None:
     items.dismiss(store, item)
-    decisions.add(store.workspace, _decisions_to_commit(store, item))
+    decisions.add(store.workspace, _shared_decisions_for_item(store, item))
 
 
-def _decisions_to_commit(store: Store, item: Item) -> dict[str, str]:
+def _shared_decisions_for_item(store: Store, item: Item) -> dict[str, str]:
     return (
         decisions.decisions_for_evidence(store.workspace, item.as_evidence)
         if item.kind in ("instruction", "review")
@@ -140,7 +142,7 @@ def _reopen_item(store: Store, number: int) -> None:
         if made:
             queueing.delete(store, made)
         items.set_status(store, item, "pending")
-        decisions.remove(store.workspace, _decisions_to_commit(store, item))
+        decisions.remove(store.workspace, _shared_decisions_for_item(store, item))
 
 
 def _proposal_ids(store: Store, status: str) -> list[int]:

@@ -13,7 +13,7 @@ from hardwon.base import files, git
 from hardwon.base.strings import checksum, one_line, printable
 from hardwon.base.workspace import Workspace
 from hardwon.inbox.documents import instruction_files
-from hardwon.store.items import quote_of
+from hardwon.store.items import line_without_code_block
 from hardwon.store.proposals import Proposal
 
 _OWN_DRAFTS = ("instructions", "stale", "retirement")  # every clone makes the same, so the draft is what was decided
@@ -36,8 +36,12 @@ def decision_id(text: str) -> str:
 def decisions_for_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
     """Returns the evidence that may be committed, by decision id: review comments and lines of tracked files."""
     found = {decision_id(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
-    lines = [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in evidence if "source" in piece]
-    tracked = instruction_files.tracked_lines(workspace.root, (file for file, _ in lines))
+    lines = [
+        (piece["source"].rpartition(":")[0], line_without_code_block(piece["text"]))
+        for piece in evidence
+        if "source" in piece
+    ]
+    tracked = instruction_files.tracked_files(workspace.root, (file for file, _ in lines))
     return found | {decision_id(text): text for file, text in lines if file in tracked}
 
 

@@ -39,7 +39,7 @@ def uncited_messages(store: Store) -> list[Said]:
     talks = {conversation for conversation, _ in texts}
     found: list[Said] = [
         one
-        for one in reversed(grouping.without_templates(history.read(store)))
+        for one in reversed(grouping.without_templated_messages(history.read(store)))
         if one.id not in ids
         and not (one.conversation in talks and (one.conversation, one.as_evidence["text"]) in texts)
     ]
@@ -133,7 +133,7 @@ def describe_item(store: Store, item: Item) -> dict[str, Any]:
     )
 
 
-def item_samples(item: Item, count: int = 3) -> list[str]:
+def other_wordings(item: Item, count: int = 3) -> list[str]:
     """Returns other wordings of a request or a review comment, the latest first, each on one line."""
     said = (one_line(piece["text"], 120) for piece in reversed(item.evidence) if piece["text"] != item.text)
     return list(dict.fromkeys(said))[:count] if item.kind in ("request", "review") else []

@@ -50,11 +50,11 @@ class Drift:
 def find(root: str, rules: Sequence[Rule], lines: InstructionLines | None = None) -> list[Drift]:
     found = [Drift(rule) for rule in rules if rule.source != "starter"]
     if quoting := [one for one in found if one.rule.quote]:
-        lines = lines or InstructionLines.on_disk(root, {one.rule.source for one in quoting})
+        lines = lines or InstructionLines.read_from_disk(root, {one.rule.source for one in quoting})
         taken = {normalise_for_comparison(one.rule.quote) for one in quoting}
         for one in (one for one in quoting if not lines.find(one.rule.quote)):
             one.has_lost_quote, one.line = True, lines.find_reworded(one.rule.quote, one.rule.source, taken)
-    leftovers, named = RemovedNames(root), [named_paths(one.rule) for one in found]
+    leftovers, named = RemovedNames(root), [paths_expected_by_rule(one.rule) for one in found]
     # A bare name, such as `dist/`, holds in any folder.
     gone = leftovers.removed_paths(
         path
@@ -64,19 +64,19 @@ def find(root: str, rules: Sequence[Rule], lines: InstructionLines | None = None
     )
     for one, paths in zip(found, named, strict=True):
         one.gone = {path: gone[path] for path in paths if path in gone}
-        steps = (requires.steps([step]) for step in one.rule.values("requires"))
+        steps = (requires.required_steps([step]) for step in one.rule.values("requires"))
         tasks = [requirements.describe_impossible_steps(leftovers, step) for step in steps]
         one.tasks = [task for task in dict.fromkeys(tasks) if task.startswith("the ")]
     return [one for one in found if one.reasons]
 
 
-def named_paths(rule: Rule) -> dict[str, bool]:
+def paths_expected_by_rule(rule: Rule) -> dict[str, bool]:
     """Returns the paths that a rule expects to exist, each with a flag for whether it may be in any folder."""
     wanted = [glob for entry in rule.entries if _needs_paths_to_exist(entry) for glob in entry.values("paths")]
     listed = [*wanted, *rule.scope, *(f"/{glob.lstrip('/')}" for glob in rule.values("folder") if glob[0] not in "!.")]
     choices = [one for glob in listed if glob[0] != "!" for one in globs.expand_braces(glob)]
     found = {path_named_by_glob(glob): "/" not in glob.rstrip("/") for glob in choices}
-    for sort, values in requires.steps(rule.values("requires")):
+    for sort, values in requires.required_steps(rule.values("requires")):
         found |= {requirements.path_of_step(sort, value): "/" not in value for value in values}
     return {path: is_anywhere for path, is_anywhere in found.items() if path}
 

@@ -15,12 +15,12 @@ from hardwon.rules import fields, rulefile
 from hardwon.rules.changes import Change
 from hardwon.store import file_transaction, rule_changes
 from hardwon.store.database import Store
-from hardwon.store.rule_changes import Amendment
+from hardwon.store.rule_changes import PlannedEdit
 
 
 @dataclass
 class Edit:
-    amendment: Amendment
+    amendment: PlannedEdit
     proof: Proof
 
 
@@ -30,7 +30,7 @@ def preview(store: Store, slug: str, change: Change | str, version: str = "", la
     return Edit(planned, prove(store, [_draft_of_edit(planned)], latest)[0])
 
 
-def save(store: Store, slug: str, change: Change | str, version: str = "", reason: str = "edited") -> Amendment:
+def save(store: Store, slug: str, change: Change | str, version: str = "", reason: str = "edited") -> PlannedEdit:
     """Saves an edit of a rule. Refuses if it fails its proof, or if the file no longer has this `version`."""
     with file_transaction.transaction(store) as changing:
         planned = rule_changes.plan(store, slug, change, version)
@@ -38,7 +38,7 @@ def save(store: Store, slug: str, change: Change | str, version: str = "", reaso
         return rule_changes.amend(changing, slug, change, reason, planned.file.version)
 
 
-def _draft_of_edit(planned: Amendment) -> Draft:
+def _draft_of_edit(planned: PlannedEdit) -> Draft:
     return Draft(planned.rule, planned.file.rule or Rule(planned.file.slug, ""))
 
 

@@ -12,25 +12,25 @@ from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
 from hardwon.store import file_transaction, items, lookup, proposals, queueing, rule_changes
 from hardwon.store.database import Store
-from hardwon.store.items import quote_of
+from hardwon.store.items import line_without_code_block
 
 _LEAST_WORDS = 3  # of a title that can tell a line
 
 
-def own_rules(store: Store) -> list[Rule]:
+def rules_of_project(store: Store) -> list[Rule]:
     """Returns the project's rules, without the personal ones."""
-    paths = store.rulebook.files()
+    paths = store.rulebook.paths_by_slug()
     return [rule for rule in store.rulebook.all() if paths[rule.slug].startswith(store.workspace.rules)]
 
 
 def stale_rules(store: Store, lines: InstructionLines | None = None) -> list[Drift]:
     """Returns the stale rules, except those that someone has decided to keep unchanged."""
-    found = drift.find(store.workspace.root, own_rules(store), lines)
+    found = drift.find(store.workspace.root, rules_of_project(store), lines)
     decided = decisions.read(store.workspace) if found else set()
     return [one for one in found if decisions.decision_id(one.key) not in decided]
 
 
-def propose_changes(store: Store) -> list[Drift]:
+def propose_fixes_for_stale_rules(store: Store) -> list[Drift]:
     """Queues an amendment or a retirement for each stale rule, and returns those rules."""
     found = stale_rules(store)
     if store.writable and (found or proposals.has_pending(store, ("stale", "retirement"))):
@@ -59,7 +59,7 @@ def close_decided_items(store: Store) -> None:
                 items.dismiss(store, item)
         for one in drafts:
             line = instruction_files.normalise_for_comparison(one.rule.quote)
-            texts = [piece.get("url") or quote_of(piece["text"]) for piece in one.evidence]
+            texts = [piece.get("url") or line_without_code_block(piece["text"]) for piece in one.evidence]
             is_decided = bool(texts) and one.origin != "teach" and decided.issuperset(map(decisions.decision_id, texts))
             if decisions.decision_id(one.key) in decided or (is_decided and one.origin == "instructions"):
                 one.status = "rejected"
@@ -70,15 +70,19 @@ def close_decided_items(store: Store) -> None:
 
 def add_quotes(store: Store) -> None:
     """Adds a `quote` to rules that have only a `source`, where one line of that file clearly matches."""
-    root, lacking = store.workspace.root, [rule for rule in own_rules(store) if rule.source and not rule.quote]
-    tracked = instruction_files.tracked_lines(root, (rule.source for rule in lacking if "." in rule.source))
+    root, lacking = store.workspace.root, [rule for rule in rules_of_project(store) if rule.source and not rule.quote]
+    tracked = instruction_files.tracked_files(root, (rule.source for rule in lacking if "." in rule.source))
     if not (lacking := [rule for rule in lacking if rule.source in tracked]):
         return
-    lines, cited = InstructionLines.on_disk(root, tracked), proposals.list_all(store, "accepted")
+    lines, cited = InstructionLines.read_from_disk(root, tracked), proposals.list_all(store, "accepted")
     found = {}
     for rule in lacking:
         evidence = [piece for one in cited if one.rule.slug == rule.slug for piece in one.evidence]
-        known = [lines.find(quote_of(one["text"])) for one in evidence if one.get("source", "").startswith(rule.source)]
+        known = [
+            lines.find(line_without_code_block(one["text"]))
+            for one in evidence
+            if one.get("source", "").startswith(rule.source)
+        ]
         if line := next(filter(None, known), None) or _find_line_by_title(rule, lines):
             found[rule.slug] = line.quote
     if found:

@@ -10,7 +10,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from hardwon.base.commit_log import RemovedNames, path_named_by_glob, script_or_target
+from hardwon.base.commit_log import RemovedNames, path_named_by_glob, task_run_by_command
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import estimate_tokens
@@ -20,7 +20,7 @@ from hardwon.inbox.documents.passages import without_sync_block_and_front_matter
 from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.store import items, marks, outcomes, proposals
 from hardwon.store.database import Store
-from hardwon.store.items import Item, quote_of
+from hardwon.store.items import Item, line_without_code_block
 
 STATUSES = {
     "enforced": "enforced",
@@ -41,7 +41,7 @@ _DRAWINGS = ("", "text", "txt", "plaintext", "tree", "bash", "sh", "shell", "con
 
 def read_lines(store: Store) -> InstructionLines:
     named = {item.file for item in items.of_kind(store, "instruction")}
-    return InstructionLines.on_disk(
+    return InstructionLines.read_from_disk(
         store.workspace.root, named | {rule.source for rule in store.rulebook.all() if rule.quote}
     )
 
@@ -73,7 +73,7 @@ def stale_mentions(root: str, lines: InstructionLines) -> list[tuple[str, StaleM
     ]
 
 
-def line_rows(store: Store) -> list[Row]:
+def report_rows(store: Store) -> list[Row]:
     """Returns a report row for each instruction line, and one for each stale rule whose line was deleted."""
     lines = read_lines(store)
     found = {line.source + line.quote: _line_row(line.file, line.passage.line, line.quote) for line in lines.all}
@@ -89,11 +89,12 @@ def line_rows(store: Store) -> list[Row]:
             row |= {"status": "pending", "item": item.id}
     for one in (one for one in waiting if not one.amends):
         for row in filter(
-            None, (find_quoted_row(quote_of(piece["text"])) for piece in one.evidence if "source" in piece)
+            None,
+            (find_quoted_row(line_without_code_block(piece["text"])) for piece in one.evidence if "source" in piece),
         ):
             row |= {"status": "pending", "proposal": one.id}
             drafted.append((row, one.rule))
-    for rule in following.own_rules(store):
+    for rule in following.rules_of_project(store):
         if row := find_quoted_row(rule.quote):
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             drafted.append((row, rule))
@@ -106,7 +107,7 @@ def line_rows(store: Store) -> list[Row]:
         if row is not None:
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             row["stale"] += drift.reasons
-    _add_mentions(listed, stale_mentions(store.workspace.root, lines))
+    _add_stale_mentions(listed, stale_mentions(store.workspace.root, lines))
     _add_contradictions(
         drafted,
         [(find_quoted_row(one), find_quoted_row(other)) for one, other in marks.get(store, _CONTRADICTIONS, [])],
@@ -141,7 +142,7 @@ def _add_rule(row: Row, rule: Rule, outcome: outcomes.Outcome) -> None:
         row["broken"] += outcome.count("stopped", "warning", "violation", "precedent")
 
 
-def _add_mentions(listed: list[Row], found: list[tuple[str, StaleMention]]) -> None:
+def _add_stale_mentions(listed: list[Row], found: list[tuple[str, StaleMention]]) -> None:
     by_place = defaultdict(list)
     for row in listed:
         by_place[row["file"], row["line"]].append(row)
@@ -226,7 +227,7 @@ def _mentions_in_block(block: str, first: int) -> Iterator[tuple[int, str, list[
 
 def _mentions_in_code(code: str) -> Iterator[tuple[list[str], bool]]:
     for words in filter(None, map(str.split, re.split(r"&&|[;|]", code))):
-        if script_or_target(words)[0]:
+        if task_run_by_command(words)[0]:
             yield words, False
         yield from (([word], True) for word in words if _is_path(word) and (len(words) == 1 or "/" in word))
 

@@ -59,7 +59,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     With no paths, it reads everything that belongs to this project. `progress` gets the bytes read and the total.
     """
     sources = (
-        [found for path in paths for found in _source_files_at(path)] if paths else _project_sources(store.workspace)
+        [found for path in paths for found in _learnable_files_at(path)] if paths else _project_sources(store.workspace)
     )
     transcripts = [(path, kind) for path, kind in sources if kind not in (*_DOCUMENTS, _COMMENTS)]
     exports = [path for path, kind in sources if kind == _COMMENTS]
@@ -75,7 +75,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     catching_up.find_repeats(store)
     catching_up.group_reviews(store)
     following.add_quotes(store)
-    learned.stale = [one.text for one in following.propose_changes(store)]
+    learned.stale = [one.text for one in following.propose_fixes_for_stale_rules(store)]
     following.close_decided_items(store)
     store.checkpoint()
     learned.files = learned.transcripts + len(learned.instructions) + learned.notes + learned.logs + len(exports)
@@ -95,7 +95,7 @@ def refresh_documents(store: Store) -> list[dict[str, object]]:
     learned = LearnResult()
     if store.writable:
         _read_documents(store, _project_documents(store.workspace), learned, is_alone=False)
-        following.propose_changes(store)
+        following.propose_fixes_for_stale_rules(store)
         following.close_decided_items(store)
     return learned.skipped
 
@@ -103,7 +103,7 @@ def refresh_documents(store: Store) -> list[dict[str, object]]:
 def project_transcripts(workspace: Workspace) -> list[File]:
     """Lists this project's transcripts, each with its client's name."""
     roots = [Path(root) for root in workspace.worktrees()]
-    readers = [(name, clients.transcripts(name)) for name in clients.NAMES]
+    readers = [(name, clients.transcripts_module(name)) for name in clients.NAMES]
     return [(path, name) for name, reader in readers if reader for path in reader.find(roots)]
 
 
@@ -134,7 +134,7 @@ def _read_documents(store: Store, found: list[File], learned: LearnResult, is_al
     learned.notes, learned.logs = len(sources[_NOTE].names), len(sources[_LOG].names)
 
 
-def _source_files_at(path: Path) -> list[File]:
+def _learnable_files_at(path: Path) -> list[File]:
     if path.is_dir():
         inside = [one for one in _files_below(path) if one.is_file()]
         found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of_transcript(one))]
@@ -169,11 +169,11 @@ def _files_below(folder: Path) -> list[Path]:
 
 def _is_note(path: Path) -> bool:
     try:
-        return path.suffix.lower() == ".md" and (learnings.is_note(path) or bool(transcripts.feedback_note(path)))
+        return path.suffix.lower() == ".md" and (learnings.is_note(path) or bool(transcripts.read_feedback_note(path)))
     except (OSError, BadInput):
         return False
 
 
 def _client_of_transcript(path: Path) -> str:
-    readers = ((name, clients.transcripts(name)) for name in clients.NAMES)
+    readers = ((name, clients.transcripts_module(name)) for name in clients.NAMES)
     return next((name for name, reader in readers if reader and reader.recognises(path)), "")

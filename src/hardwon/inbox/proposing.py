@@ -46,7 +46,7 @@ def propose(
     """
     latest = conversation.latest_conversation_id(store.workspace) or ""
     drafts = _parse_drafts(store, files, amend, item_ids)
-    linked = [with_sources(store, draft, latest) for draft in drafts]
+    linked = [linked_to_inbox_items(store, draft, latest) for draft in drafts]
     found = Inbox(store).submit(linked, dry_run=dry_run or not store.writable, all_or_none=not keep_going)
     if not (dry_run or store.writable) and (keep_going or all(one.proof.ok for one in found)):
         texts = [_draft_as_file_text(draft) for draft, one in zip(drafts, found, strict=True) if one.proof.ok]
@@ -56,7 +56,7 @@ def propose(
     return {name: one for (name, _), one in zip(files, found, strict=True)}
 
 
-def from_outbox(store: Store, texts: list[str], amend: str, item_ids: list[str], said_in: str) -> None:
+def queue_from_outbox(store: Store, texts: list[str], amend: str, item_ids: list[str], said_in: str) -> None:
     """Proves and queues drafts that a sandbox left in the outbox.
 
     They are proven again, since anything can write there.
@@ -64,7 +64,7 @@ def from_outbox(store: Store, texts: list[str], amend: str, item_ids: list[str],
     waiting = {str(item.id) for item in items.list_pending(store)}
     kept = [name for name in item_ids if name.strip().lower().removeprefix("item:").removeprefix("#") in waiting]
     drafts = _parse_drafts(store, [("outbox", text) for text in texts], amend, kept)
-    drafts = [replace(with_sources(store, draft, said_in), needs_examples=False) for draft in drafts]
+    drafts = [replace(linked_to_inbox_items(store, draft, said_in), needs_examples=False) for draft in drafts]
     require_proven([one.proof for one in Inbox(store).submit(drafts, QUICK_CALLS, all_or_none=True)])
 
 
@@ -128,13 +128,13 @@ def _draft_as_file_text(draft: Draft) -> str:
     return rulefile.render(rule.with_fields(because=list(draft.because)) if draft.because else rule)
 
 
-def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
+def linked_to_inbox_items(store: Store, draft: Draft, conversation: str) -> Draft:
     """Links a draft to the pending item that it answers, and to any automatic proposal that it supersedes."""
     if draft.problems or not conversation:
         return draft
     if not (draft.items or draft.because):
         said = [item for item in items.list_pending(store) if item.conversation == conversation][:_NEWEST]
-        draft = replace(draft, items=[item for item in said if _answers_item(store, draft, item)][:1])
+        draft = replace(draft, items=[item for item in said if _draft_addresses_item(store, draft, item)][:1])
     if draft.amends:
         return draft
     superseded = [
@@ -148,7 +148,7 @@ def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
     return replace(draft, supersedes=superseded)
 
 
-def _answers_item(store: Store, draft: Draft, item: Item) -> bool:
+def _draft_addresses_item(store: Store, draft: Draft, item: Item) -> bool:
     if item.kind == "complaint":
         return draft.amends is not None and draft.amends.slug == item.rule
     if item.calls and not draft.rule.is_advice:

@@ -10,13 +10,13 @@ from hardwon.guard import examples
 from hardwon.inbox import decisions
 from hardwon.inbox.documents import instruction_files
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.proof.known import KnownRules, amendment_of
+from hardwon.inbox.proof.known import KnownRules, amendment_made_by
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.inbox.sources import Source
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import items, proposals, queueing
 from hardwon.store.database import Store
-from hardwon.store.items import Item, count_conversations, merge_evidence, quote_of
+from hardwon.store.items import Item, count_conversations, line_without_code_block, merge_evidence
 from hardwon.store.proposals import Proposal
 
 QUICK_CALLS = 500  # replayed where somebody waits; `review` replays the rest
@@ -90,7 +90,7 @@ class Inbox:
             for one in found:
                 if one.status == "proven":
                     one.status, one.proposal = self._queue_proven_draft(one.proof)
-                self._close_answered_items(one)
+                self._close_drafted_items(one)
         return found
 
     def _add_quotes(self, drafts: Sequence[Draft]) -> None:
@@ -100,7 +100,7 @@ class Inbox:
             for draft in drafts
             if not (draft.amends or draft.personal) and (line := _instruction_line_of(draft))
         ]
-        tracked = instruction_files.tracked_lines(self.store.workspace.root, (file for _, (file, _) in cited))
+        tracked = instruction_files.tracked_files(self.store.workspace.root, (file for _, (file, _) in cited))
         for draft, (file, quote) in cited:
             draft.rule = draft.rule.with_fields(source=file, quote=quote) if file in tracked else draft.rule
 
@@ -142,7 +142,7 @@ class Inbox:
         self.known.add_proposal(new, earlier)
         return "queued", new
 
-    def _close_answered_items(self, submitted: SubmitResult) -> None:
+    def _close_drafted_items(self, submitted: SubmitResult) -> None:
         draft = submitted.proof.draft
         is_answered = submitted.status not in ("unproven", "disputed")
         if submitted.status == "file":
@@ -189,7 +189,9 @@ def _instruction_line_of(draft: Draft) -> tuple[str, str] | None:
     """Returns the file and the text of the first instruction that a draft comes from."""
     found = [(item.file, item.quote) for item in draft.items if item.kind == "instruction"]
     if draft.origin == "instructions":
-        found += [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in draft.evidence]
+        found += [
+            (piece["source"].rpartition(":")[0], line_without_code_block(piece["text"])) for piece in draft.evidence
+        ]
     return next(iter(found), None)
 
 
@@ -213,7 +215,7 @@ def _is_disputed(proof: Proof) -> bool:
     cited = proof.cited
     if proof.draft.origin == "request":  # it is meant to speak up often, and must spare the request when it does
         is_off_target = cited.first < cited.asked / 2 or cited.both < _LEAST_ASKED * cited.matched
-        return bool(proof.conflicts) or proof.requires_unusual_folder or is_off_target
+        return bool(proof.conflicts) or proof.requires_rarely_changed_folder or is_off_target
     return bool(proof.disputes)
 
 
@@ -228,7 +230,7 @@ def _new_proposal(draft: Draft) -> Proposal:
     new = Proposal(
         rule, draft.origin, key, merge_evidence([], draft.all_evidence), target, draft.note, personal=draft.personal
     )
-    new.amendment = amendment_of(replace(draft, rule=rule))
+    new.amendment = amendment_made_by(replace(draft, rule=rule))
     return new
 
 

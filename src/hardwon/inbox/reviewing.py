@@ -114,7 +114,7 @@ def sort_disputed_last(found: list[Review]) -> list[Review]:
     return sorted(found, key=lambda one: one.is_disputed)
 
 
-def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
+def proposals_with_backtests(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
     """Returns the waiting proposals with only their backtests, the best supported first."""
     listed = waiting_proposals(store)
     tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
@@ -123,7 +123,7 @@ def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]
     )
 
 
-def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
+def review_edited_proposal(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
     """Proves an edited proposal. `edited` is the person's version of `Review.rule`."""
     return Review(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
 
@@ -227,7 +227,7 @@ def _reverse_acceptance(changing: FileTransaction, proposal: Proposal) -> None:
     reason, rule = f"accepting proposal {proposal.id} was undone", store.rulebook.get(slug)
     entries = [one for one in history.entries(store, f"rule:{slug}") if one["data"].get("proposal") == proposal.id]
     if rule and entries and not proposal.amends:
-        if withdrawn := rule_changes.withdraw(changing, slug, entries[-1], reason):
+        if withdrawn := rule_changes.remove_if_unchanged(changing, slug, entries[-1], reason):
             proposal.rule = Change({"created": None}).applied_to(withdrawn)  # with any edit that was made to accept it
         is_reversed = withdrawn is not None
     elif rule and entries:

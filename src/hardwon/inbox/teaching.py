@@ -64,7 +64,7 @@ def prepare(
     reading = grammar.interpret_sentence(redact(sentence))
     if reading.reason == "question" and not chosen.keys() & set(MATCHERS):
         raise BadInput("bad_sentence", 'that is a question; give the rule as an order, such as "use pnpm, not npm"')
-    taught = _prove_taught(store, reading.rule, sentence, chosen, personal, latest)
+    taught = _prove_taught_rule(store, reading.rule, sentence, chosen, personal, latest)
     if reading.why and taught.proof.draft.rule.is_advice:
         how = "ask your agent to propose it, or add --model claude (or codex)"
         taught.note = f"Kept as advice, because {reading.why}. To have it drafted, {how}."
@@ -93,7 +93,9 @@ def prepare_by_model(
     found = found or [
         (as_advice(grammar.draft(item.text)), "Kept as advice, because the model drafted no rule from it.")
     ]
-    return [TaughtRule(_prove_taught(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
+    return [
+        TaughtRule(_prove_taught_rule(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found
+    ]
 
 
 def _given_fields(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
@@ -104,7 +106,7 @@ def _given_fields(store: Store, sentence: str, given: Mapping[str, Sequence[str]
     return {name: field_value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
 
 
-def _prove_taught(
+def _prove_taught_rule(
     store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool, latest: int | None = None
 ) -> TaughtRule:
     kept = rule.fields
@@ -181,7 +183,7 @@ def _submit_item(store: Store, item: Item, rule: Rule) -> SubmitResult:
     [found] = Inbox(store).submit([Draft(rule, items=[item])], latest=0)
     require_proven([found.proof])
     if found.proposal:
-        items.link(store, item, found.proposal.id)
+        items.link_to_proposal(store, item, found.proposal.id)
     return found
 
 
@@ -208,7 +210,7 @@ def field_value(store: Store, name: str, texts: Sequence[str]) -> Any:
 def _apply_options(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
     """Adds the person's options to the drafted fields.
 
-    Beside `match`, a limit such as `branches` goes into each entry that can have it.
+    If the rule has `match` entries, a limit such as `branches` is copied into each one that can have it.
     """
     rule = Rule("", "", fields=fields.validate_fields({"match": (drafted | chosen).get("match")}))
     limits = {name: chosen[name] for name in LIMITS if name in chosen and rule.match}

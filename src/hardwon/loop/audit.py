@@ -84,7 +84,7 @@ class AuditFacts:
 
 
 @dataclass(frozen=True)
-class NotJudgedYet:
+class GracePeriod:
     until: str
     is_over: Callable[[AuditFacts], object]
 
@@ -95,7 +95,7 @@ class Check:
     title: str
     passes: Callable[[AuditFacts], object]
     hint: str
-    waits: tuple[NotJudgedYet, ...] = ()
+    waits: tuple[GracePeriod, ...] = ()
 
 
 def _check_result(check: Check, group: str, found: AuditFacts) -> dict[str, Any]:
@@ -116,7 +116,7 @@ def gather_facts(store: Store) -> AuditFacts:
     health = [installation.health(name, Path(workspace.root)) for name in clients.NAMES]
     return AuditFacts(
         # Not from the first event: `learn` brings years of history to a project that is an hour old.
-        age=(clock.now() - clock.to_seconds(marks.get(store, "began", today))) / clock.DAY,
+        age=(clock.now() - clock.to_epoch_seconds(marks.get(store, "began", today))) / clock.DAY,
         ever=Counter({kind: count for kind, count, _ in outcomes.totals(store)}),
         lately=lately,
         categories=outcomes.counts_by_category(store, categories_since, today, RECORDED),
@@ -151,18 +151,16 @@ def _phrases_are_readable(store: Store) -> bool:
     return True
 
 
-_OLD_ENOUGH = NotJudgedYet(f"the project is {LATELY} days old", lambda f: f.age >= LATELY)
-_EVENTS = NotJudgedYet("there are 20 events", lambda f: f.events >= 20)
-_REPORTS = NotJudgedYet(
-    "20 events were reported with `record`", lambda f: sum(f.ever[kind] for kind in _REPORTED) >= 20
-)
-_A_RULE = NotJudgedYet("there is a rule", lambda f: f.rules)
-_RULES = NotJudgedYet("there are 5 rules", lambda f: len(f.rules) >= 5)
-_A_MATCHER = NotJudgedYet("a rule has a matcher", lambda f: any(not rule.is_advice for rule in f.rules))
-_LESSONS = NotJudgedYet("there are 5 lessons", lambda f: f.lessons.total() >= 5)
-_PROMOTABLE = NotJudgedYet("a lesson is ready for promotion", lambda f: f.promotable_lessons)
-_OUTCOME = NotJudgedYet("a rule was saved or violated", lambda f: f.ever["save"] or f.ever["violation"])
-_FIRED = NotJudgedYet("rules have fired 5 times", lambda f: f.ever["stopped"] + f.ever["warning"] >= 5)
+_OLD_ENOUGH = GracePeriod(f"the project is {LATELY} days old", lambda f: f.age >= LATELY)
+_EVENTS = GracePeriod("there are 20 events", lambda f: f.events >= 20)
+_REPORTS = GracePeriod("20 events were reported with `record`", lambda f: sum(f.ever[kind] for kind in _REPORTED) >= 20)
+_A_RULE = GracePeriod("there is a rule", lambda f: f.rules)
+_RULES = GracePeriod("there are 5 rules", lambda f: len(f.rules) >= 5)
+_A_MATCHER = GracePeriod("a rule has a matcher", lambda f: any(not rule.is_advice for rule in f.rules))
+_LESSONS = GracePeriod("there are 5 lessons", lambda f: f.lessons.total() >= 5)
+_PROMOTABLE = GracePeriod("a lesson is ready for promotion", lambda f: f.promotable_lessons)
+_OUTCOME = GracePeriod("a rule was saved or violated", lambda f: f.ever["save"] or f.ever["violation"])
+_FIRED = GracePeriod("rules have fired 5 times", lambda f: f.ever["stopped"] + f.ever["warning"] >= 5)
 CHECKS = {
     "File health": [
         Check(

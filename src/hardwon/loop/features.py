@@ -96,7 +96,7 @@ def close_merged(store: Store) -> list[str]:
 
 def distill_missed(store: Store, slug: str = "") -> list[dict[str, Any]]:
     """Distils the named feature, or every passed feature that has not been distilled. Returns results like `close`."""
-    chosen = [_require_passed(store, slug)] if slug else undistilled_features(store)
+    chosen = [_require_passed_feature(store, slug)] if slug else undistilled_features(store)
     results = []
     for feature in chosen:
         with distillation_lock(store, feature.slug) as had:
@@ -146,7 +146,7 @@ def _get_or_create(store: Store, slug: str) -> Feature:
     return features.get(store, slug) or next(alike, Feature(slug))
 
 
-def _require_passed(store: Store, slug: str) -> Feature:
+def _require_passed_feature(store: Store, slug: str) -> Feature:
     feature = _get_or_create(store, slug)
     if features.get(store, feature.slug) is None:
         near = difflib.get_close_matches(slug, [one.slug for one in features.list_all(store)], 1)
@@ -207,7 +207,7 @@ def run_distillation(store: Store, feature: Feature, background: bool = False) -
 
 
 def skip_distillation(store: Store, feature: Feature, reason: str, for_good: bool) -> dict[str, Any]:
-    """Records that a distillation was skipped.
+    """Records that a feature's lessons were not promoted or checked for merging, and why.
 
     With `for_good` the feature is exempt; otherwise its distillation is only postponed.
     """
@@ -271,7 +271,7 @@ def _promote_and_find_merges(store: Store, promotion: Promotion, pairs: list[dic
 def last_commit_if_merged(root: str, branch: str) -> str:
     """Returns a branch's last commit if all its work is in the default branch, or else an empty string."""
     name, defaults = _default_branch(root)
-    if not defaults or branch == name or not (own := _last_own_commit(root, branch)):
+    if not defaults or branch == name or not (own := _last_commit_made_on_branch(root, branch)):
         return ""
     tip = f"refs/heads/{branch}" if _ref_exists(root, f"refs/heads/{branch}") else own
     return own if any(_contains_branch_work(root, default, own, tip) for default in defaults) else ""
@@ -288,7 +288,7 @@ def _default_branch(root: str) -> tuple[str, list[str]]:
     return "", []
 
 
-def _last_own_commit(root: str, branch: str) -> str:
+def _last_commit_made_on_branch(root: str, branch: str) -> str:
     if _ref_exists(root, f"refs/heads/{branch}"):
         return next((commit for commit, did in _reflog(root, f"refs/heads/{branch}") if did.startswith(_MADE_HERE)), "")
     # A deleted branch takes its reflog along, but HEAD's still says what was made while it was checked out.

@@ -12,7 +12,7 @@ from hardwon.loop.lessons import joined_evidence
 from hardwon.store import archiving, file_transaction, history, lessons, lookup, rule_changes, search
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
-from hardwon.store.lookup import Item
+from hardwon.store.lookup import NamedItem
 
 _NEWEST = 500  # lessons that are compared with one another
 _LOOKED_UP = 25  # of a feature's own, which are also compared with all older ones
@@ -41,11 +41,11 @@ def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[
     return result | {"changed": True}
 
 
-def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None:
+def _merge_lessons(changing: FileTransaction, first: NamedItem, second: NamedItem) -> None:
     store = changing.store
     kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
     assert kept and other
-    _refuse_opposites(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
+    _raise_if_contradictory(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
     also = "" if similarity.titles_agree(kept.title, other.title) else other.title
     kept.evidence = joined_evidence(joined_evidence(kept.evidence, also), other.evidence)
     kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
@@ -59,13 +59,13 @@ def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None
     history.open_entry(store, other.target, "merged", f"into {kept.target}", into=kept.target)
 
 
-def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[str]:
+def _merge_rules(changing: FileTransaction, first: NamedItem, second: NamedItem) -> list[str]:
     """Merges the second rule into the first, and returns the fields that now stop more."""
     kept, other = (changing.store.rulebook.get(item.name) for item in (first, second))
     if kept is None or other is None:
         broken = first if kept is None else second
         raise BadInput("bad_rule", f"the file of {broken.id} is broken; `hardwon doctor` says where")
-    _refuse_opposites(first, second, kept, other)
+    _raise_if_contradictory(first, second, kept, other)
     if first.folder != second.folder:
         raise BadInput("cannot_merge", "one is a personal rule and the other the project's, so each must stay")
     joined = known.merged_rule(kept, other)
@@ -74,7 +74,7 @@ def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[s
     return [name for name in (*MATCHERS, "enforce") if getattr(joined, name) != getattr(kept, name)]
 
 
-def _refuse_opposites(first: Item, second: Item, kept: Rule, other: Rule) -> None:
+def _raise_if_contradictory(first: NamedItem, second: NamedItem, kept: Rule, other: Rule) -> None:
     if known.are_opposed(kept, other):
         raise BadInput("opposites", f"{first.id} and {second.id} contradict each other; archive the one that is wrong")
 

@@ -51,7 +51,7 @@ def build(folder: str) -> MCPServer:
     ) -> Json:
         """The project's rules that concern a task. Follow them."""
         with workspace() as found, opening.open_store(found) as store:
-            chosen = checking.context(store.rulebook, folder, task, paths)
+            chosen = checking.rules_to_show(store.rulebook, folder, task, paths)
             if chosen["rules"]:
                 sandbox_queue.submit(
                     store, "loaded", {"ids": [f"rule:{slug}" for slug in chosen["rules"]], "agent": "mcp"}

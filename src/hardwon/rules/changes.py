@@ -148,8 +148,8 @@ def _with_unix_newlines(text: str) -> str:
 def _candidate_texts(layout: rulefile.FileLayout, old: Rule, new: Rule) -> Iterator[str]:
     """Yields candidate texts for the edited file, the one that changes least first."""
     for source in _candidate_front_matters(layout.source, Change.between(old, new).fields):
-        yield layout.text_with(source, new.title, new.body)
-        yield layout.text_with(source, new.title, new.body, afresh=True)
+        yield layout.render_with(source, new.title, new.body)
+        yield layout.render_with(source, new.title, new.body, afresh=True)
 
 
 def _insert_field(mapping: dict[str, Any], name: str, value: Any) -> dict[str, Any]:

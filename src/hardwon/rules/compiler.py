@@ -18,8 +18,8 @@ from hardwon.base.config import Config
 from hardwon.base.errors import BadInput, Typo
 from hardwon.base.listing import COMPILING, MAX_DEPTH, source_checksum
 from hardwon.base.rule import Rule
-from hardwon.base.strings import checksum, shell_word, storable
-from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.base.strings import checksum, shell_quote, storable
+from hardwon.base.workspace import Workspace, personal_rules_folder
 from hardwon.guard import approved
 from hardwon.guard.matchers import entries, requires
 from hardwon.rules import changes, configfile, fields, indexing, rulefile
@@ -44,7 +44,7 @@ _HOLDS = "; the last good version holds"
 _UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # the cache may be damaged or outdated
 
 
-class _ReadRuleFile(NamedTuple):
+class _ParsedRuleFile(NamedTuple):
     """The result of reading a rule file: the rule to enforce, if any, its problems, and its text."""
 
     rule: Rule | None
@@ -68,11 +68,11 @@ def build(
     else:
         db.executescript(_SCHEMA)
     with suppress(OSError, BadInput):  # a sandbox may forbid it
-        approved.drop_lapsed_versions(workspace)
+        approved.unpin_changed_files(workspace)
     wanted, held = _describe_rule_files(listing), approved.pinned_versions(workspace)
     are_settings_held = bool(held.pop(configfile.path(workspace), ""))
     for path, text in held.items():
-        top = workspace.rules if path.startswith(workspace.rules) else personal_rules()
+        top = workspace.rules if path.startswith(workspace.rules) else personal_rules_folder()
         wanted[path] = (f"held {checksum(text)}", os.path.relpath(path, top).lower().removesuffix(".md"), "")
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
@@ -94,7 +94,7 @@ def build(
         why = "it is missing, as on a branch without it or in a sparse checkout, so no rule of this project holds"
         head["broken"].append(f"{workspace.relative(workspace.rules)}:1: {why}")
     head["overruled"] = _overruled_rules(db)
-    head = _build_head(db, head)
+    head = _build_cache_header(db, head)
     db.commit()
     return db, head
 
@@ -143,33 +143,33 @@ def _describe_rule_files(listing: Listing) -> dict[str, tuple[str, str, str]]:
 
 def _read_rule_file(
     workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None
-) -> _ReadRuleFile:
+) -> _ParsedRuleFile:
     name = workspace.relative(path).replace("\n", "\\n")
     if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
         problem = "a link that leads out of the project is not followed"
     if problem:
-        return _ReadRuleFile(None, [f"{name}:1: {problem}"])
+        return _ParsedRuleFile(None, [f"{name}:1: {problem}"])
     try:
         rule, warnings = rulefile.parse(text := rulefile.read_text(path, name), slug, name)
     except BadInput as error:
         good = _last_good_rule(previous, path)
-        return _ReadRuleFile(good, [error.message], _last_good_text(previous, path), is_held=bool(good))
+        return _ParsedRuleFile(good, [error.message], _last_good_text(previous, path), is_held=bool(good))
     typos = typo_warnings(warnings)
     if typos and (good := _last_good_rule(previous, path)) and is_weakened_by_typo(good, rule):
-        return _ReadRuleFile(good, typos[:1], _last_good_text(previous, path), is_held=True)
-    return _ReadRuleFile(rule, warnings, text)
+        return _ParsedRuleFile(good, typos[:1], _last_good_text(previous, path), is_held=True)
+    return _ParsedRuleFile(rule, warnings, text)
 
 
-def _read_approved_version(workspace: Workspace, path: str, slug: str, text: str) -> _ReadRuleFile | None:
+def _read_approved_version(workspace: Workspace, path: str, slug: str, text: str) -> _ParsedRuleFile | None:
     name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
-    ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
+    ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_quote(slug)}` keeps the change"
     with suppress(BadInput):
         problem = f"{name}:1: it was {verb} during an agent's command. {ways}"
-        return _ReadRuleFile(rulefile.parse(text, slug, name)[0], [problem], text, is_held=True)
+        return _ParsedRuleFile(rulefile.parse(text, slug, name)[0], [problem], text, is_held=True)
     return None
 
 
-def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _ReadRuleFile) -> None:
+def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _ParsedRuleFile) -> None:
     rule, problems = file.rule, file.problems
     if rule is None:
         db.execute(
@@ -192,7 +192,7 @@ def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: 
     )
     db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
-    created = clock.to_seconds(rule.created) if rule.created else 0
+    created = clock.to_epoch_seconds(rule.created) if rule.created else 0
     brief = (slug, float(rule.priority), rule.confidence, created, size, storable(rule.title), narrow)
     db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?, ?)", brief)
     title = (slug, rule.is_advice, bool(rule.scope), storable(rule.title_line))
@@ -207,7 +207,7 @@ def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: 
 def _rule_globs(rule: Rule) -> list[str]:
     """Returns each glob of the rule that the hook may need to match."""
     folders = [glob.removeprefix("!") for glob in rule.values("folder") if glob.strip("!./")]
-    steps = requires.steps(rule.values("requires"))
+    steps = requires.required_steps(rule.values("requires"))
     required = [glob for sort, given in steps if sort in ("read", "changed") for glob in given]
     return [*rule.values("paths"), *rule.scope, *map(globs.anchored, rule.values("branches")), *folders, *required]
 
@@ -219,7 +219,7 @@ def _index_for_recall(db: sqlite3.Connection, deadline: float) -> bool:
     ).fetchall():
         rule = Rule(slug, *json.loads(compiled)[:3])
         _insert_postings(db, "term", slug, weights := indexing.index_weights(rule))
-        _insert_postings(db, "action", slug, dict.fromkeys(indexing.required_terms(rule, weights), 1.0))
+        _insert_postings(db, "action", slug, dict.fromkeys(indexing.trigger_terms_for_calls(rule, weights), 1.0))
         db.execute("DELETE FROM unindexed WHERE slug = ?", (slug,))
         if time.monotonic() > deadline:
             return False
@@ -229,10 +229,12 @@ def _index_for_recall(db: sqlite3.Connection, deadline: float) -> bool:
 def _overruled_rules(db: sqlite3.Connection) -> dict[str, str]:
     sql = "SELECT slug, rule FROM files WHERE active AND (instr(path, ?) = 1) = ? ORDER BY slug"
 
-    def rules(are_personal: bool) -> list[Rule]:
-        return [Rule(slug, *json.loads(rule)[:3]) for slug, rule in db.execute(sql, (personal_rules(), are_personal))]
+    def load_rules(are_personal: bool) -> list[Rule]:
+        return [
+            Rule(slug, *json.loads(rule)[:3]) for slug, rule in db.execute(sql, (personal_rules_folder(), are_personal))
+        ]
 
-    if not ((personal := rules(True)) and (project := rules(False))):
+    if not ((personal := load_rules(True)) and (project := load_rules(False))):
         return {}
     from hardwon.rules import precedence
 
@@ -267,7 +269,7 @@ def _read_settings(
     return {"config": vars(config) | kept, "broken": held[:], "held": held, "warnings": warnings}
 
 
-def _build_head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
+def _build_cache_header(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
     sql = "SELECT active, held, problems FROM files WHERE problems != '[]' ORDER BY path"
     for active, is_held, listed in db.execute(sql):
         problems = [one + _HOLDS if is_held else one for one in json.loads(listed)]

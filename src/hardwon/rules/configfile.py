@@ -11,7 +11,7 @@ from hardwon.base import files
 from hardwon.base.config import Config
 from hardwon.base.errors import BadInput, typo_warning
 from hardwon.base.names import slugify
-from hardwon.base.strings import conflict_line
+from hardwon.base.strings import first_conflict_marker_line
 from hardwon.base.workspace import Workspace
 from hardwon.guard import approved
 
@@ -47,7 +47,7 @@ def read_text(workspace: Workspace) -> str:
 
 def parse(text: str, name: str) -> tuple[Config, list[str]]:
     try:
-        if line := conflict_line(text):
+        if line := first_conflict_marker_line(text):
             raise BadInput("bad_config", f"{name}:{line}: an unresolved merge conflict")
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

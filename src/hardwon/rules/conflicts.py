@@ -41,7 +41,7 @@ class ConflictIndex:
             self._banning[key].append(at)
         for key in _requirement_keys(_required_steps(rule)):
             self._needing[key].append(at)
-        for test in _content_patterns(rule):
+        for test in _content_and_lacks_patterns(rule):
             self._testing[test].append(at)
         for word in _rule_words(rule):
             self._unread[word].append(at)
@@ -58,7 +58,9 @@ class ConflictIndex:
         banning = {at for key in needed for at in self._banning.get(key, ())}
         found = {at for at in needing if self._bans_what_other_needs(rule, self._rules[at])}
         found |= {at for at in banning if self._bans_what_other_needs(self._rules[at], rule)}
-        return found | {at for has, *test in _content_patterns(rule) for at in self._testing.get((not has, *test), ())}
+        return found | {
+            at for has, *test in _content_and_lacks_patterns(rule) for at in self._testing.get((not has, *test), ())
+        }
 
     def _required_and_recommended(self, rule: Rule) -> list[Need]:
         return _required_steps(rule) + [("command", line) for line in self._recommended(rule)]
@@ -105,7 +107,7 @@ def _required_steps(rule: Rule) -> list[Need]:
     """Returns the steps that a rule requires, leaving out those for which it accepts an alternative."""
     needs = []
     for one in rule.values("requires"):
-        steps = requires.steps([one])
+        steps = requires.required_steps([one])
         if len(steps) == 1 and len(steps[0][1]) == 1:
             kind, (value,) = _NEEDS[steps[0][0]], steps[0][1]
             needs.append((kind, example_path([value]) if kind in ("modify", "read") else example_from_pattern(value)))
@@ -116,7 +118,7 @@ def _rule_words(rule: Rule) -> set[str]:
     return set(re.findall(r"[a-z0-9_-]+", f"{rule.title} {rule.body}".lower()))
 
 
-def _content_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
+def _content_and_lacks_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
     """Yields each entry's single `content` or `lacks` pattern, for finding contradictions.
 
     Two entries contradict each other if one bans a pattern and the other, otherwise identical, requires it.

@@ -70,7 +70,7 @@ def validate_fields(fields: Mapping[Any, Any]) -> dict[str, Any]:
                 known[name] = _parse_field(name, value)
             except ValueError as error:
                 raise BadField(name, str(error), getattr(error, "path", ())) from None
-    if not entries.is_note(known.get("match")) and (beside := [name for name in SHORT_FORM if known.get(name)]):
+    if not entries.has_no_entries(known.get("match")) and (beside := [name for name in SHORT_FORM if known.get(name)]):
         raise BadField(beside[0], "cannot stand beside `match`; move it into the entries that it is meant for")
     if known.get("command") is None and known.get("unless"):
         raise BadField("unless", "exempts from `command`, which this rule lacks")
@@ -179,7 +179,7 @@ def _parse_confidence(value: Any) -> float:
 
 
 def _parse_required_commands(value: Any) -> list[str]:
-    if not entries.is_note(value):
+    if not entries.has_no_entries(value):
         raise ValueError("here it takes only command patterns; for `read`, `ran`, `changed` or `tool`, use `match`")
     return values.patterns(value)
 
@@ -214,7 +214,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "agents": lambda value: [word.lower() for word in values.words(value)],
     "priority": _parse_priority,
     "requires": _parse_required_commands,
-    "match": lambda value: value if entries.is_note(value) else entries.read(value),
+    "match": lambda value: value if entries.has_no_entries(value) else entries.read(value),
     "examples": _parse_examples,
     "confidence": _parse_confidence,
 }

@@ -75,12 +75,10 @@ def index_weights(rule: Rule) -> dict[str, float]:
         if words := stem_all_words(split_into_word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _set_minimum_weights(found, [TRIGGER_START + words[0]], len(words))
-    return {
-        key: round(weight, 3) for key, weight in (found | _keys_for_commands_and_paths(rule, places, subjects)).items()
-    }
+    return {key: round(weight, 3) for key, weight in (found | _advice_trigger_weights(rule, places, subjects)).items()}
 
 
-def required_terms(rule: Rule, keys: Iterable[str]) -> list[str]:
+def trigger_terms_for_calls(rule: Rule, keys: Iterable[str]) -> list[str]:
     """Returns the terms of which a command or path must contain one before this rule is considered for showing."""
     found = {term for trigger in rule.triggers for term in terms(trigger)}
     for key in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
@@ -128,7 +126,7 @@ class Topic:
     wider: list[str]
 
 
-def _keys_for_commands_and_paths(
+def _advice_trigger_weights(
     rule: Rule, places: dict[str, float], subjects: list[tuple[Topic, float]]
 ) -> dict[str, float]:
     """Returns the search keys by which a command or a path triggers an advice rule. Rules with matchers get none."""
@@ -178,9 +176,9 @@ def _base_weights_by_key() -> dict[str, float]:
     common = word_lists.read("common-words")
     return (
         {key: _NAME for key, is_name in topic_keys().items() if is_name}
-        | dict.fromkeys(index_keys(common["broad"]), _BROAD)
-        | dict.fromkeys(index_keys(common["everyday"]), _EVERYDAY)
-        | dict.fromkeys(index_keys(common["generic"]), _GENERIC)
+        | dict.fromkeys(keys_from_word_list(common["broad"]), _BROAD)
+        | dict.fromkeys(keys_from_word_list(common["everyday"]), _EVERYDAY)
+        | dict.fromkeys(keys_from_word_list(common["generic"]), _GENERIC)
     )
 
 
@@ -213,7 +211,7 @@ def topic_keys() -> dict[str, bool]:
     return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _topics_by_key().items()}
 
 
-def index_keys(entries: str) -> list[str]:
+def keys_from_word_list(entries: str) -> list[str]:
     """Turns the space-separated entries of a word list into stemmed search keys, without duplicates."""
     keys = []
     for entry in entries.split():
@@ -248,9 +246,9 @@ def _parse_topic(topic: str) -> Topic:
     lines = {line[0]: line[1:] for line in rest}
     # One bigram of a longer word may be another word, so it only hints; the word's bigrams together add up.
     pieces = " ".join(name for name in first.split() if is_written_without_spaces(name) and len(name) > 2)
-    hints = index_keys(f"{lines.get('~', '')} {pieces}")
-    names = index_keys(" ".join(name for name in first.split() if name not in pieces.split()))
-    action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in index_keys(lines.get(mark, ""))]
+    hints = keys_from_word_list(f"{lines.get('~', '')} {pieces}")
+    names = keys_from_word_list(" ".join(name for name in first.split() if name not in pieces.split()))
+    action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in keys_from_word_list(lines.get(mark, ""))]
     return Topic(names, hints, action_keys, lines.get("<", "").split())
 
 

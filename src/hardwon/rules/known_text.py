@@ -32,7 +32,7 @@ class KnownText:
     def contains(self, text: str) -> bool:
         if not self.may_contain(text):
             return False
-        words = _mark_clauses(text).replace("|", " ").strip()
+        words = _mark_clause_boundaries(text).replace("|", " ").strip()
         return any(
             self._text_without_clause_marks.startswith(words, start)
             and self._clause_marked_text.startswith("|", start + len(words))
@@ -51,7 +51,7 @@ class KnownText:
 
     @cached_property
     def _clause_marked_text(self) -> str:
-        return _mark_clauses(self._folded)
+        return _mark_clause_boundaries(self._folded)
 
     @cached_property
     def _text_without_clause_marks(self) -> str:
@@ -73,7 +73,7 @@ def _plain_words(text: str) -> list[bytes]:
     return text.encode(errors="replace").translate(_SPACED).split()
 
 
-def _mark_clauses(text: str) -> str:
+def _mark_clause_boundaries(text: str) -> str:
     """Normalises a text to lower-case words, with "|" at each clause boundary."""
     import re
 

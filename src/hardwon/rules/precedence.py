@@ -26,7 +26,7 @@ def find_overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
         found = [project[at] for at in sorted(conflicts.conflicts_with(rule))]
         found += _rules_with_negated_title(rule, project)
         if index and _only_warns(rule):
-            found += _with_opposite_examples(rule, index)
+            found += _rules_with_opposite_examples(rule, index)
         if winner := next((one for one in found if not cover_different_folders(rule, one, "folder", "paths")), None):
             winners[rule.slug] = winner.slug
     return winners
@@ -72,7 +72,7 @@ def _title_words(title: str) -> tuple[set[str], set[str]]:
     return sides[True] | sides[False], sides[True] - sides[False]
 
 
-def _with_opposite_examples(rule: Rule, project: RuleIndex) -> list[Rule]:
+def _rules_with_opposite_examples(rule: Rule, project: RuleIndex) -> list[Rule]:
     """Returns the project rules that stop one of this rule's `pass` examples, while this rule stops one of theirs."""
     found = []
     for example in rule.examples.get("pass", ()):

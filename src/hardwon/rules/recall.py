@@ -55,7 +55,9 @@ class ChosenRules:
 
 
 def always_loaded(book: Rulebook) -> dict[str, float]:
-    return dict.fromkeys(sorted(book.slugs_with_terms([""], "always")), ALWAYS) if book.has("always") else {}
+    return (
+        dict.fromkeys(sorted(book.slugs_with_terms([""], "always")), ALWAYS) if book.has_rules_of_kind("always") else {}
+    )
 
 
 def score_by_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
@@ -82,7 +84,7 @@ def score_by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str,
     from hardwon.rules.ranking import rank
 
     scores = dict(rank(book, text, kind=kind))
-    if kind == "prompt" and book.has("scope"):
+    if kind == "prompt" and book.has_rules_of_kind("scope"):
         words = [word.strip("`'\"()[],;:!?@").rstrip(".").removeprefix("./") for word in text[:4000].split()]
         scores |= score_by_scope(book, [word for word in words if "/" in word or "." in word][:20])
     return scores
@@ -131,7 +133,7 @@ def fits_in_one_reply(rule: Rule, budget: int) -> bool:
     return len(HEADING) + _byte_size(rule.text) + 1 <= min(budget * 4, MAX_REPLY_BYTES)
 
 
-def too_long_warning(rule: Rule, budget: int) -> str:
+def oversized_rule_warning(rule: Rule, budget: int) -> str:
     """Returns a warning for the person, if the rule can never be shown whole."""
     if fits_in_one_reply(rule, budget):
         return ""
@@ -145,12 +147,16 @@ def too_long_warning(rule: Rule, budget: int) -> str:
 def _add_rules(choice: ChosenRules, book: Rulebook, sizes: dict[str, int], room: int) -> int:
     """Adds whole rules to the choice while they fit, and returns the room that is left."""
     chosen, whole_room = [], room
-    paths = book.files() if max(sizes.values(), default=0) > room else {}
+    paths = book.paths_by_slug() if max(sizes.values(), default=0) > room else {}
     for slug, size in sizes.items():
         if size <= room:
             chosen.append(slug)
             room -= size
-        elif size > whole_room and (line := _too_long_line(book, slug, paths[slug])) and _byte_size(line) < room:
+        elif (
+            size > whole_room
+            and (line := _line_for_oversized_rule(book, slug, paths[slug]))
+            and _byte_size(line) < room
+        ):
             choice.too_long[slug] = line
             room -= _byte_size(line) + 1
         else:
@@ -159,10 +165,10 @@ def _add_rules(choice: ChosenRules, book: Rulebook, sizes: dict[str, int], room:
     return room
 
 
-def _too_long_line(book: Rulebook, slug: str, path: str) -> str:
+def _line_for_oversized_rule(book: Rulebook, slug: str, path: str) -> str:
     rule = book.get(slug)
     where = book.workspace.relative(path)
-    return f"{rule.label}{rule.title} (rule:{slug})\nToo long to show here. Read {where}" if rule else ""
+    return f"{rule.type_prefix}{rule.title} (rule:{slug})\nToo long to show here. Read {where}" if rule else ""
 
 
 def _add_titles(choice: ChosenRules, titles: dict[str, str], room: int) -> None:

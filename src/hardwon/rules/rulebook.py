@@ -9,7 +9,7 @@ import zlib
 from hardwon.base import __version__, caching, listing, quick_json
 from hardwon.base.config import Config
 from hardwon.base.strings import checksum
-from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.base.workspace import Workspace, personal_rules_folder
 from hardwon.guard import prefilter
 
 TYPE_CHECKING = False
@@ -40,12 +40,16 @@ class Rulebook:
         self._rules: dict[str, Rule] = {}
         self._prefilters: dict[str, dict[str, Any]] = {}
         self._db: Connection | None = None
-        self._listing = {top: listing.stat_folder(top) for top in (workspace.rules, personal_rules())}
-        config = list(map(listing.stat_file, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules)))
+        self._listing = {
+            top: listing.change_stamps_in_folder(top) for top in (workspace.rules, personal_rules_folder())
+        }
+        config = list(
+            map(listing.change_stamp, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules_path))
+        )
         self.stamp = (
             f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, listing.source_folder_times()), 2))}"
         )
-        self._head = self._read_head()
+        self._head = self._read_cache_header()
         if self._head.get("stamp") != self.stamp:
             self._open(rebuild=True)
         self.config = Config(self._head["config"])
@@ -79,12 +83,12 @@ class Rulebook:
     def slugs(self) -> list[str]:
         return [row[0] for row in self._query("SELECT slug FROM files WHERE active ORDER BY slug")]
 
-    def files(self) -> dict[str, str]:
+    def paths_by_slug(self) -> dict[str, str]:
         """Returns the path of each rule's file, broken ones included."""
         return dict(self._query("SELECT slug, path FROM files WHERE slug != '' ORDER BY active"))
 
-    def personal(self) -> set[str]:
-        top = personal_rules()
+    def personal_slugs(self) -> set[str]:
+        top = personal_rules_folder()
         if not self._listing.get(top):
             return set()
         return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
@@ -120,7 +124,7 @@ class Rulebook:
     def quoted_files(self) -> list[str]:
         return [source for (source,) in self._query("SELECT DISTINCT source FROM quotes ORDER BY 1")]
 
-    def has(self, kind: str) -> bool:
+    def has_rules_of_kind(self, kind: str) -> bool:
         return kind in self._head["prefilters"]
 
     def may_have_advice_for(self, line: str) -> bool:
@@ -184,11 +188,11 @@ class Rulebook:
         except sqlite3.DatabaseError:
             return self._compile(reuse=False).execute(sql, values).fetchall()
 
-    def _read_head(self) -> dict[str, Any]:
+    def _read_cache_header(self) -> dict[str, Any]:
         try:
             with open(self.head_path, "rb") as file:
                 crc, _, head = file.read().partition(b"\n")
-            return _verify_head(head, int(crc))
+            return _verify_cache_header(head, int(crc))
         except (OSError, ValueError):
             return {}
 
@@ -199,7 +203,7 @@ class Rulebook:
             db: Connection = sqlite3.connect(read_only_uri(self.path), uri=True)
             self._db = db
             if (
-                _verify_head(*db.execute("SELECT head, crc FROM head").fetchone())["stamp"] == self.stamp
+                _verify_cache_header(*db.execute("SELECT head, crc FROM head").fetchone())["stamp"] == self.stamp
                 and not rebuild
             ):
                 return db
@@ -219,7 +223,7 @@ class Rulebook:
         return db
 
 
-def _verify_head(head: bytes, crc: int) -> dict[str, Any]:
+def _verify_cache_header(head: bytes, crc: int) -> dict[str, Any]:
     if zlib.crc32(head) != crc:
         raise ValueError("the cache is damaged")
     return dict(quick_json.loads(head))

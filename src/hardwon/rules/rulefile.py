@@ -9,7 +9,7 @@ from hardwon.base.errors import BadInput, typo_warning
 from hardwon.base.field_table import FIELDS
 from hardwon.base.names import slugify
 from hardwon.base.rule import DEFAULTS, MATCHERS, MATCHING, Rule
-from hardwon.base.strings import conflict_line
+from hardwon.base.strings import first_conflict_marker_line
 from hardwon.guard.secrets import redact, redact_all, secrets_in
 from hardwon.guard.secrets.cues import HIDDEN
 from hardwon.rules import fields, frontmatter
@@ -55,7 +55,7 @@ class FileLayout:
         self.title, self._title_at, self._body_at = self._find_title()
         self.body = self._below[self._body_at :].strip()
 
-    def text_with(self, source: str, title: str, body: str, afresh: bool = False) -> str:
+    def render_with(self, source: str, title: str, body: str, afresh: bool = False) -> str:
         """Rebuilds the file's text with new front matter, title and body.
 
         `afresh` writes the title as a new heading.
@@ -114,7 +114,7 @@ def read_text(path: str | os.PathLike[str], name: str = "") -> str:
 def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
-        if line := conflict_line(text):
+        if line := first_conflict_marker_line(text):
             raise frontmatter.MalformedYaml(line, "an unresolved merge conflict")
         layout = FileLayout(text)
     except frontmatter.MalformedYaml as error:

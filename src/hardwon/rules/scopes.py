@@ -75,13 +75,13 @@ class Scopes:
             for book in self.rulebooks_upwards(workspace):
                 if book.workspace.root not in found:
                     call = self.resolve(book, action)
-                    call.is_visiting = not call.name(call.resolved("."))
+                    call.is_visiting = not call.relative_path(call.resolved("."))
                     found[book.workspace.root] = book, call
         return list(found.values())
 
     def with_precedence(self, verdict: Verdict) -> Verdict:
         """Moves the matches of personal rules that a project overrules to `overruled`, with the reason as a note."""
-        personal = self.book.personal() if any(book.overruled for book in self.rulebooks_upwards()) else set()
+        personal = self.book.personal_slugs() if any(book.overruled for book in self.rulebooks_upwards()) else set()
         winners = {
             slug: by for book in self.rulebooks_upwards() for slug, by in book.overruled.items() if slug in personal
         }
@@ -98,12 +98,12 @@ class Scopes:
 
         call = ResolvedCall(action, book.workspace.root, book.config.wrappers)
 
-        def history() -> History:
+        def make_history() -> History:
             from hardwon.guard.live_history import LiveHistory
 
             return LiveHistory(book.workspace, call, self.conversation)
 
-        call.find_history, call.deadline = history, self.deadline
+        call.find_history, call.deadline = make_history, self.deadline
         return call
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 
 from hardwon.base import git, globs
-from hardwon.base.commit_log import FileDiff, parse_raw
+from hardwon.base.commit_log import FileDiff, parse_raw_diff
 from hardwon.base.errors import BadInput
 from hardwon.base.files import text_of
 from hardwon.base.rule import ENFORCEMENTS, Rule
@@ -22,7 +22,7 @@ from hardwon.rules.rulebook import Rulebook
 from hardwon.rules.scopes import Scopes
 
 
-class NoConversation(History):
+class HistoryWithoutConversation(History):
     """The `History` for a commit hook or CI, where there is no conversation to say what was run or asked for."""
 
     def __init__(self, live: History, names: list[str]) -> None:
@@ -81,7 +81,7 @@ def _call_for_commit(scopes: Scopes, book: Rulebook, root: str, files: list[Chan
     call = scopes.resolve(book, ToolCall())
     call.root = call.cwd = root
     call.edits = call.staged = files
-    call.history = NoConversation(call.history, [file.names[0] for file in files])
+    call.history = HistoryWithoutConversation(call.history, [file.names[0] for file in files])
     return call
 
 
@@ -91,7 +91,9 @@ def _matches_if_hand_edited(book: Rulebook, call: ResolvedCall) -> list[Match]:
     for file in call.edits:
         file.paths_may_change = False
     rules = book.prefiltered("path", joined_file_names(call.edits))
-    return evaluate([rule for rule in rules if any(entry.guards_hand_edits for entry in rule.entries)], call).matches
+    return evaluate(
+        [rule for rule in rules if any(entry.stops_only_hand_edits for entry in rule.entries)], call
+    ).matches
 
 
 def _is_as_strict(match: Match, than: Match) -> bool:
@@ -113,7 +115,7 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
     if listing is None or against == [""]:
         raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
     blobs = git.BlobReader(root)
-    files = [file for diff in parse_raw(listing)[""] for file in files_from_diff(diff, blobs.text)]
+    files = [file for diff in parse_raw_diff(listing)[""] for file in files_from_diff(diff, blobs.text)]
     for file in files:
         file.path = os.path.join(root, file.names[0])
         file.is_merged = file.names[0] in theirs

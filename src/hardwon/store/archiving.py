@@ -13,11 +13,11 @@ from hardwon.rules import configfile
 from hardwon.store import file_transaction, history, lessons, lookup, rule_versions
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
-from hardwon.store.lookup import Item
+from hardwon.store.lookup import NamedItem
 
 
 @dataclass
-class Move:
+class ArchiveMove:
     """The result of archiving or restoring an item.
 
     `changed` is false when the item was already where it was asked to go.
@@ -36,14 +36,14 @@ class Move:
         return {f"{event_type}_entry_id": data.pop("entry_id"), "id": f"{self.kind}:{self.slug}", **data}
 
 
-def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bool = False) -> Move:
+def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bool = False) -> ArchiveMove:
     if not reason.strip():
         raise BadInput("missing_reason", "say why it is archived, with --reason")
     with file_transaction.transaction(store, dry_run) as changing:
         return move(changing, lookup.find(store, name), True, reason, feature)
 
 
-def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
+def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> ArchiveMove:
     with file_transaction.transaction(store, dry_run) as changing:
         item = lookup.find(store, name, prefer_archived=True)
         if text := approved.pinned_versions(store.workspace).get(item.path):
@@ -52,14 +52,14 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
                 store, item.id, "restored", reason or "an agent's command had changed it", feature
             )
             shown = store.workspace.relative(item.path)
-            return Move(item.kind, item.name, shown, shown, True, clock.stamp(), None if dry_run else entry)
+            return ArchiveMove(item.kind, item.name, shown, shown, True, clock.stamp(), None if dry_run else entry)
         return move(changing, item, False, reason, feature)
 
 
 def restore_approved(store: Store, reason: str = "", feature: str = "", dry_run: bool = False) -> list[str]:
     """Puts back the files that an agent's command has changed. Returns the rules' ids, and the settings' path."""
     held, settings = approved.pinned_versions(store.workspace), configfile.path(store.workspace)
-    names = [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
+    names = [f"rule:{slug}" for slug, path in sorted(store.rulebook.paths_by_slug().items()) if path in held]
     for name in names:
         restore(store, name, reason, feature, dry_run)
     if settings in held:
@@ -69,7 +69,7 @@ def restore_approved(store: Store, reason: str = "", feature: str = "", dry_run:
     return names
 
 
-def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
+def move(changing: FileTransaction, item: NamedItem, archiving: bool, reason: str, feature: str = "") -> ArchiveMove:
     """Moves an item into the archive or out of it, inside the caller's transaction."""
     store = changing.store
     planned, destination = _plan_move(store, item, archiving)
@@ -89,7 +89,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
     return planned
 
 
-def _record_new_version(store: Store, item: Item, archiving: bool) -> None:
+def _record_new_version(store: Store, item: NamedItem, archiving: bool) -> None:
     """Updates the stored version of an archived or restored rule, so that the move is not logged as a hand edit."""
     rule_versions.drop(store, item.name)
     if not archiving:
@@ -108,10 +108,10 @@ def archive_path(folder: str, kind: str, name: str, day: str) -> str:
     return path
 
 
-def _plan_move(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
+def _plan_move(store: Store, item: NamedItem, archiving: bool) -> tuple[ArchiveMove, str]:
     changed = item.archived != archiving
     if not item.path:
-        return Move(item.kind, item.name, None, None, changed, clock.stamp()), ""
+        return ArchiveMove(item.kind, item.name, None, None, changed, clock.stamp()), ""
     destination = item.path
     if changed and archiving:
         destination = archive_path(item.folder, item.kind, item.name, clock.today())
@@ -125,4 +125,4 @@ def _plan_move(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
         if taken:
             raise BadInput("place_taken", f"{store.workspace.relative(taken[0])} exists; archive or rename it first")
     source, shown = map(store.workspace.relative, (item.path, destination))
-    return Move(item.kind, item.name, source, shown, changed, clock.stamp()), destination
+    return ArchiveMove(item.kind, item.name, source, shown, changed, clock.stamp()), destination

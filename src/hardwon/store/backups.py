@@ -88,7 +88,7 @@ def open_backup(path: str) -> sqlite3.Connection:
 def _is_intact(path: str) -> bool:
     try:
         with closing(open_backup(path)) as db:
-            return database.format_of(db) > 0 and not _integrity_problem(db)
+            return database.format_version(db) > 0 and not _integrity_problem(db)
     except (sqlite3.DatabaseError, Corrupt):
         return False
 

@@ -54,7 +54,7 @@ def add(store: Store, entries: list[dict[str, Any]]) -> int:
     are_new = [events.mark_keys_seen(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
     for entry, is_new in zip(entries, are_new, strict=True):
         call = entry["call"]
-        key, causes = events.digest(call["key"]), quick_json.dumps(call["causes"]) if "causes" in call else None
+        key, causes = events.hash_key(call["key"]), quick_json.dumps(call["causes"]) if "causes" in call else None
         result = (call["status"], call["error"], causes)
         if is_new:
             rows.append((key, call["at"], now, *_FACTS(call), quick_json.dumps(call["changes"]), *result))
@@ -72,7 +72,9 @@ def count(store: Store) -> int:
     return number
 
 
-def replay(store: Store, latest: int | None = None, conversations: Sequence[str] = ()) -> Iterator[RecordedCall]:
+def calls_for_replay(
+    store: Store, latest: int | None = None, conversations: Sequence[str] = ()
+) -> Iterator[RecordedCall]:
     """Yields all the calls, or the `latest` and those of some conversations, in order within each conversation."""
     sql = f"{_SELECT} {_LATEST if latest else ''} ORDER BY conversation, at, id"
     return map(_from_row, store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()))

@@ -138,13 +138,13 @@ class Store:
     def _open(self) -> None:
         self.db = sqlite3.connect(self._connection_uri(), timeout=self.lock_timeout, isolation_level=None, uri=True)
         try:
-            self._prepare()
+            self._configure_and_migrate()
         except BaseException:
             self.db.close()
             raise
 
-    def _prepare(self) -> None:
-        version = format_of(self.db)
+    def _configure_and_migrate(self) -> None:
+        version = format_version(self.db)
         if not version and files.list_folder(os.path.join(self.workspace.private, "backups"), ".db"):
             raise Corrupt("corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup")
         if self.writable:
@@ -223,7 +223,7 @@ def latest_format() -> int:
     return max(int(folder.name) for folder in FORMATS.iterdir() if folder.name.isdigit())
 
 
-def format_of(db: sqlite3.Connection) -> int:
+def format_version(db: sqlite3.Connection) -> int:
     """Returns the database's format. Raises Corrupt for a database that a later Hardwon wrote."""
     found: int = db.execute("PRAGMA user_version").fetchone()[0]
     if found > latest_format():
@@ -239,7 +239,7 @@ def migrate(db: sqlite3.Connection) -> None:
     """
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for number in range(format_of(db) + 1, latest_format() + 1):
+        for number in range(format_version(db) + 1, latest_format() + 1):
             for script in sorted((FORMATS / str(number)).glob("*.sql")):
                 run_migration_script(db, script)
             db.execute(f"PRAGMA user_version = {number}")

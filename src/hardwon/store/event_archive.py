@@ -70,7 +70,7 @@ def newest_first(store: Store) -> Iterator[dict[str, Any]]:
         yield from reversed(list(read(store, name.removeprefix("events-").removesuffix(".jsonl"))))
 
 
-def shrink(store: Store) -> None:
+def vacuum_if_mostly_empty(store: Store) -> None:
     """Returns free space to the disk, once most of the database file is empty."""
     pages, free, size = (
         store.db.execute(f"PRAGMA {n}").fetchone()[0] for n in ("page_count", "freelist_count", "page_size")

@@ -44,11 +44,11 @@ def link(store: Store, event: Event, kind: str, target: str) -> bool:
 
 def mark_keys_seen(store: Store, *keys: str) -> bool:
     """Returns whether none of these keys was seen before. It also marks them all as seen."""
-    rows = [(digest(key),) for key in keys if key]
+    rows = [(hash_key(key),) for key in keys if key]
     return store.db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", rows).rowcount == len(rows)
 
 
-def digest(key: str) -> int:
+def hash_key(key: str) -> int:
     return int.from_bytes(hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest(), signed=True)
 
 
@@ -78,7 +78,7 @@ def events_after(store: Store, number: int, types: Sequence[str]) -> Iterator[Ev
     return map(from_row, store.db.execute(sql, (number, json.dumps(list(types)))))
 
 
-def has_newer(store: Store, number: int, kind: str) -> bool:
+def has_event_after(store: Store, number: int, kind: str) -> bool:
     """Returns whether an event of this type was stored after the given id. It is fast only for rare types."""
     sql = "SELECT 1 FROM events INDEXED BY events_by_type WHERE type = ? AND +id > ? ORDER BY at DESC LIMIT 1"
     return store.db.execute(sql, (kind, number)).fetchone() is not None
@@ -144,7 +144,7 @@ def last_migrated_day(store: Store, target: str, kind: str) -> str:
 def any_key_seen(store: Store, *keys: str) -> bool:
     """Returns whether an event with one of these keys was ever stored."""
     sql = "SELECT 1 FROM seen WHERE key IN (SELECT value FROM json_each(?))"
-    return store.db.execute(sql, (json.dumps([digest(key) for key in keys]),)).fetchone() is not None
+    return store.db.execute(sql, (json.dumps([hash_key(key) for key in keys]),)).fetchone() is not None
 
 
 def conversations_fired_in(store: Store, target: str) -> set[str]:
@@ -154,18 +154,13 @@ def conversations_fired_in(store: Store, target: str) -> set[str]:
     return {row[0] for row in store.db.execute(sql, (target, json.dumps(FIRINGS)))}
 
 
-def last_call(store: Store) -> int:
-    number: int = store.db.execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()[0]
-    return number
-
-
-def earliest_call(store: Store, after: int) -> str | None:
+def earliest_call_time(store: Store, after: int) -> str | None:
     """Returns the earliest time among the calls that were stored after the given call id."""
     at: str | None = store.db.execute("SELECT min(at) FROM calls WHERE id > ?", (after,)).fetchone()[0]
     return at
 
 
-def calls_since(store: Store, stored_at: str) -> int:
+def count_calls_since(store: Store, stored_at: str) -> int:
     number: int = store.db.execute("SELECT count(*) FROM calls WHERE stored_at >= ?", (stored_at,)).fetchone()[0]
     return number
 
@@ -207,7 +202,7 @@ def wrong_marks(store: Store, target: str) -> list[Event]:
 
 
 def unmark_wrong(store: Store, mark: Event) -> None:
-    values = vars(mark) | {"key": digest(f"wrong {mark.data['event']}")}
+    values = vars(mark) | {"key": hash_key(f"wrong {mark.data['event']}")}
     same = "target != '' AND target = :target AND conversation = :conversation"
     for sql in (
         "DELETE FROM events WHERE id = :id",

@@ -35,7 +35,7 @@ def log(workspace: Workspace, where: str, error: BaseException) -> None:
 
 
 def read(workspace: Workspace) -> list[dict[str, str]]:
-    return files.read_objects(path(workspace))
+    return files.read_json_lines(path(workspace))
 
 
 def clear(workspace: Workspace) -> None:

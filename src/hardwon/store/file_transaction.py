@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hardwon.base import files, system
 from hardwon.base.errors import BadInput
-from hardwon.base.workspace import personal_rules
+from hardwon.base.workspace import personal_rules_folder
 from hardwon.guard import approved
 from hardwon.store import intake, rule_versions
 from hardwon.store.database import Store
@@ -84,7 +84,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
             rule_versions.record_file_changes(store)
             try:
                 yield changing
-                intake.mark_committed(store, _journal_folder(store), name)
+                intake.mark_file_stored(store, _journal_folder(store), name)
                 store.db.rollback() if dry_run else store.db.commit()
             except BaseException:
                 _undo_journal(store, journal)
@@ -95,7 +95,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
         store.reload_rules()
         if changing.paths:
             store.rulebook  # noqa: B018  (compiling notes what was weakened, which is then accepted)
-            approved.accept(store.workspace, changing.paths)
+            approved.accept_current_text(store.workspace, changing.paths)
 
 
 def recover(store: Store) -> None:
@@ -112,7 +112,7 @@ def _journal_folder(store: Store) -> str:
 
 def _finish_journals(store: Store) -> None:
     names = files.list_folder(_journal_folder(store), SUFFIX)
-    void = intake.committed_files(store, _journal_folder(store), names)
+    void = intake.already_stored_files(store, _journal_folder(store), names)
     for name in names:
         if name in void:
             files.remove(os.path.join(_journal_folder(store), name))
@@ -122,7 +122,7 @@ def _finish_journals(store: Store) -> None:
 
 def _undo_journal(store: Store, journal: str) -> None:
     """Rolls back the file changes listed in a journal, skipping any file that someone has edited since."""
-    for step in reversed(files.read_objects(journal)):
+    for step in reversed(files.read_json_lines(journal)):
         # Outside git the private folder can arrive with a download, so its journals are not trusted.
         if store.workspace.checkout is None and not all(
             _is_in_workspace(store, step[key]) for key in ("path", "source", "destination") if key in step
@@ -132,7 +132,7 @@ def _undo_journal(store: Store, journal: str) -> None:
             if os.path.lexists(step["destination"]) and not os.path.lexists(step["source"]):
                 os.rename(step["destination"], step["source"])
             continue
-        files.remove_unfinished(step["path"])
+        files.remove_temp_files_of(step["path"])
         if _hex_content(step["path"]) == step["new"]:
             if step["old"] is None:
                 files.remove(step["path"])
@@ -148,7 +148,7 @@ def _hex_content(path: str) -> str | None:
 def _is_in_workspace(store: Store, path: str) -> bool:
     project = os.path.dirname(store.workspace.folder)
     in_git = ".git" in system.relative(os.path.realpath(path), project).lower().split("/")
-    return (files.is_within(path, project) and not in_git) or path.startswith(personal_rules())
+    return (files.is_within(path, project) and not in_git) or path.startswith(personal_rules_folder())
 
 
 def _require_in_workspace(store: Store, path: str) -> None:

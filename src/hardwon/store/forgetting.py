@@ -70,7 +70,7 @@ def forget_comments(store: Store, urls: list[str]) -> None:
         scrubbing.scrub_backup(path, scrub)
     with store.transaction():
         scrub(store.db)
-    scrubbing.purge(store)
+    scrubbing.purge_deleted_text(store)
 
 
 def erase_event_texts(store: Store, erased: list[Event]) -> None:
@@ -88,7 +88,7 @@ def erase_event_texts(store: Store, erased: list[Event]) -> None:
         for archive in _archive_files(store):
             for event in (event for event in erased if event.id):
                 _scrub_archive(archive, event.id)
-    scrubbing.purge(store)
+    scrubbing.purge_deleted_text(store)
 
 
 def _archive_files(store: Store) -> list[Path]:

@@ -20,12 +20,12 @@ def drain(
     while any(map(wanted, files.list_folder(folder, spool.SUFFIX))):
         with store.transaction():
             names = files.list_folder(folder, spool.SUFFIX)
-            done = committed_files(store, folder, names)
+            done = already_stored_files(store, folder, names)
             names = list(filter(wanted, names))
             for name in names[:BATCH]:
                 if name not in done:
                     _store_spool_file(store, os.path.join(folder, name), take)
-                    mark_committed(store, folder, name)
+                    mark_file_stored(store, folder, name)
         for name in names[:BATCH]:
             files.remove(os.path.join(folder, name))
         if len(names) <= BATCH:
@@ -45,7 +45,7 @@ def store_entry(store: Store, entry: dict[str, Any]) -> bool:
     return events.add(store, event, entry.get("copy", "")) is not None
 
 
-def committed_files(store: Store, folder: str, names: list[str]) -> set[str]:
+def already_stored_files(store: Store, folder: str, names: list[str]) -> set[str]:
     """Returns the names of the spool files whose entries are already in the database. Needs the write lock."""
     done = {
         row[0]
@@ -58,7 +58,7 @@ def committed_files(store: Store, folder: str, names: list[str]) -> set[str]:
     return done
 
 
-def mark_committed(store: Store, folder: str, name: str) -> None:
+def mark_file_stored(store: Store, folder: str, name: str) -> None:
     store.db.execute("INSERT OR IGNORE INTO committed VALUES (?, ?)", (_relative_folder_name(store, folder), name))
 
 
@@ -67,7 +67,7 @@ def _relative_folder_name(store: Store, folder: str) -> str:
 
 
 def _store_spool_file(store: Store, path: str, take: Callable[[Store, dict[str, Any]], object]) -> None:
-    for entry in files.read_objects(path):
+    for entry in files.read_json_lines(path):
         try:
             take(store, entry)
         except (BadInput, LookupError, TypeError, ValueError, AttributeError) as error:

@@ -83,7 +83,7 @@ class Item:
     @property
     def quote(self) -> str:
         """Returns an instruction's line, without the code block that it introduces."""
-        return quote_of(self.text)
+        return line_without_code_block(self.text)
 
     @property
     def frequency_in_words(self) -> str:
@@ -206,7 +206,7 @@ def decided_items(store: Store) -> list[Item]:
     return [_from_row(row) for row in store.db.execute(sql)]
 
 
-def link(store: Store, item: Item, proposal: int) -> None:
+def link_to_proposal(store: Store, item: Item, proposal: int) -> None:
     """Records which proposal was made from an item."""
     store.db.execute("UPDATE items SET proposal = ? WHERE id = ?", (proposal, item.id))
 
@@ -251,7 +251,7 @@ def merge_evidence(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list
     return [*pieces[:1], *pieces[1:][1 - MAX_EVIDENCE :]]
 
 
-def quote_of(text: str) -> str:
+def line_without_code_block(text: str) -> str:
     return " ".join(text.partition("\n```")[0].split())
 
 

@@ -44,7 +44,7 @@ class Location:
 
 def add(store: Store, message: dict[str, Any]) -> bool:
     """Stores a message's location, and returns whether it is new. A row that the hook stored is updated instead."""
-    row = {"place": None} | message | {"key": events.digest(message["key"]) if "key" in message else None}
+    row = {"place": None} | message | {"key": events.hash_key(message["key"]) if "key" in message else None}
     if row["key"] and (store.db.execute(_MOVE, row).rowcount or store.db.execute(_LOCATE, row).rowcount):
         return False
     if message.get("if_seen"):
@@ -73,17 +73,17 @@ def turn_starts(store: Store, conversation: str) -> list[tuple[str, int, int]]:
     return [tuple(row) for row in store.db.execute(sql, (conversation,))]
 
 
-def turns_version(store: Store) -> int:
+def turn_layout_version(store: Store) -> int:
     """Returns a counter that increases when stored calls are regrouped into turns, which invalidates cached replays."""
     return int(marks.get(store, "turns version", 0))
 
 
-def bump_turns_version(store: Store) -> None:
-    marks.put(store, "turns version", turns_version(store) + 1)
+def bump_turn_layout_version(store: Store) -> None:
+    marks.put(store, "turns version", turn_layout_version(store) + 1)
 
 
-def unread_conversations(store: Store) -> list[tuple[str, str, str]]:
-    """Returns (client, conversation, transcript) for messages that the hook saw, but not yet found in a transcript."""
+def conversations_with_unlocated_messages(store: Store) -> list[tuple[str, str, str]]:
+    """Returns (client, conversation, transcript) for messages whose place in the transcript is not yet known."""
     sql = "SELECT DISTINCT client, conversation, transcript FROM messages WHERE place IS NULL"
     return [tuple(row) for row in store.db.execute(sql)]
 
@@ -120,7 +120,9 @@ def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | No
         if _message_hash(quote["text"]) in digests:
             return True
         times = earlier.get(quote["conversation"], [])
-        is_near = any(abs(clock.to_seconds(at) - clock.to_seconds(quote["at"])) < _SAME_TIME for at in times)
+        is_near = any(
+            abs(clock.to_epoch_seconds(at) - clock.to_epoch_seconds(quote["at"])) < _SAME_TIME for at in times
+        )
         return is_near or (bool(times) and _event_was_forgotten(store, quote))
 
     return is_forgotten if digests or earlier else None
@@ -144,9 +146,9 @@ def _times_of_unhashed_forgotten_messages(store: Store) -> dict[str, list[str]]:
 def _event_was_forgotten(store: Store, quote: dict[str, Any]) -> bool:
     sql = """SELECT 1 FROM seen WHERE key = :key AND NOT EXISTS (SELECT 1 FROM events
         WHERE type IN ('correction', 'feedback') AND conversation = :conversation AND problem = :text)"""
-    key = events.digest(message_key(quote["conversation"], quote["text"]))
+    key = events.hash_key(message_key(quote["conversation"], quote["text"]))
     return store.db.execute(sql, quote | {"key": key}).fetchone() is not None
 
 
 def _message_hash(text: str) -> int:
-    return events.digest(" ".join(text.split()))
+    return events.hash_key(" ".join(text.split()))

@@ -20,7 +20,7 @@ def add(store: Store, kind: str, text: str, at: str = "") -> int:
         return store.db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, '')", row).lastrowid or 0
 
 
-def open_notes(store: Store) -> list[dict[str, Any]]:
+def uncleared_notes(store: Store) -> list[dict[str, Any]]:
     return [dict(row) for row in store.db.execute("SELECT id, at, kind, text FROM notes WHERE cleared_at = ''")]
 
 

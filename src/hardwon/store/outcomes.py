@@ -151,7 +151,7 @@ def totals(store: Store) -> list[tuple[str, int, int]]:
     return store.db.execute("SELECT type, sum(count), sum(tokens) FROM totals GROUP BY type").fetchall()
 
 
-def used_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
+def first_uses_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
     """Maps each rule or lesson that was used in any of these features to the time of its first use there."""
     sql = """SELECT target, min(first_at) FROM feature_uses
         WHERE feature IN (SELECT value FROM json_each(?)) GROUP BY target"""

@@ -184,12 +184,12 @@ def add_repeats(store: Store, found: Iterable[tuple[int, str, str]]) -> None:
     store.db.execute("DELETE FROM repeats WHERE proposal NOT IN (SELECT id FROM proposals)")
 
 
-def repeats_of(store: Store, ids: list[int]) -> list[tuple[str, str]]:
+def repeat_occurrences(store: Store, ids: list[int]) -> list[tuple[str, str]]:
     sql = "SELECT conversation, at FROM repeats WHERE proposal IN (SELECT value FROM json_each(?))"
     return [tuple(row) for row in store.db.execute(sql, (json.dumps(ids),))]
 
 
-def repeat_conversations(store: Store, by_calls: bool = False) -> dict[str, tuple[str, str]]:
+def conversation_time_spans(store: Store, by_calls: bool = False) -> dict[str, tuple[str, str]]:
     """Maps each conversation to its first and last time, taken from its messages or, with `by_calls`, its calls."""
     rows = "calls" if by_calls else "messages WHERE place >= 0"
     sql = f"SELECT conversation, min(at), max(at) FROM {rows} GROUP BY conversation"

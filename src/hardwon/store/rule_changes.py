@@ -9,7 +9,7 @@ from typing import Any
 from hardwon.base import clock, files, names
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
-from hardwon.base.workspace import personal_rules
+from hardwon.base.workspace import personal_rules_folder
 from hardwon.guard import approved
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.rules import compiler, fields, rulefile
@@ -46,7 +46,7 @@ class RuleFile:
 
 
 @dataclass
-class Amendment:
+class PlannedEdit:
     """A planned change to a rule file.
 
     `file` is as it was. `text`, `rule` and `warnings` are those of the file after the change.
@@ -75,11 +75,11 @@ class Amendment:
         return differences(self.file.rule or self.last_good or Rule(self.file.slug, ""), self.rule)
 
 
-def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
+def unused_slug_and_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
     """Returns an unused slug and its path. A number is added if a file or an archived rule has the slug."""
     if not names.is_safe_name(slug):
         raise BadInput("invalid_id", f"{slug!r} cannot name a rule file")
-    folder = personal_rules() if personal else store.workspace.rules
+    folder = personal_rules_folder() if personal else store.workspace.rules
     slug, number = slug.lower(), 1
     while True:
         name = slug if number == 1 else f"{slug}-{number}"
@@ -101,7 +101,7 @@ def create(
     **data: Any,
 ) -> tuple[Rule, str]:
     """Writes a new rule file. Returns the rule as written, and its path. `data` goes into the history's entry."""
-    slug, path = free_path(changes.store, without_secrets(rule).slug, personal)
+    slug, path = unused_slug_and_path(changes.store, without_secrets(rule).slug, personal)
     dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
     rule, text = render_checked(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
     changes.write(path, text)
@@ -112,7 +112,7 @@ def create(
     return rule, path
 
 
-def withdraw(changes: FileTransaction, slug: str, created: dict[str, Any], reason: str) -> Rule | None:
+def remove_if_unchanged(changes: FileTransaction, slug: str, created: dict[str, Any], reason: str) -> Rule | None:
     """Deletes a rule file if it is unchanged since the history entry `created`. Returns the deleted rule, or None."""
     file = read(changes.store, slug)
     if zlib.crc32(file.text.replace("\r\n", "\n").encode()) != created["data"].get("text"):
@@ -138,7 +138,7 @@ def read(store: Store, slug: str) -> RuleFile:
     )
 
 
-def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:
+def plan(store: Store, slug: str, change: Change | str, version: str = "") -> PlannedEdit:
     """Computes the result of a change to a rule file, without writing it. `change` may be the file's whole new text.
 
     Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
@@ -155,12 +155,12 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
     typos, good = compiler.typo_warnings(warnings), store.rulebook.get(slug)
     if typos and good and compiler.is_weakened_by_typo(good, rule):
         raise BadInput("bad_rule", typos[0])
-    return Amendment(file, text, rule, warnings, good or rule_versions.last_seen(store, slug))
+    return PlannedEdit(file, text, rule, warnings, good or rule_versions.last_seen(store, slug))
 
 
 def amend(
     changes: FileTransaction, slug: str, change: Change | str, reason: str, version: str = "", **data: Any
-) -> Amendment:
+) -> PlannedEdit:
     """Changes a rule file, and records that in the history. All edits go through here. Raises as `plan` does.
 
     `data` goes into the history's entry, beside what changed.
@@ -181,7 +181,7 @@ def rewrite(changes: FileTransaction, rule: Rule, reason: str) -> Rule:
 
 
 def path_of(store: Store, slug: str) -> str:
-    if path := store.rulebook.files().get(slug):
+    if path := store.rulebook.paths_by_slug().get(slug):
         return path
     raise BadInput("not_found", f"rule:{slug} is not in force")
 
@@ -203,19 +203,21 @@ def _redact_change(change: Change, old: Rule | None) -> Change:
     """Redacts the new parts of a change. Old text stays, since it may hold a made-up key as an example."""
     old = old or Rule("", "")
     given = {
-        name: new if name in PATTERNS else _redact_new(new, old.fields.get(name)) for name, new in change.fields.items()
+        name: new if name in PATTERNS else _redact_added_values(new, old.fields.get(name))
+        for name, new in change.fields.items()
     }
     body = change.body
     if body:
         start = old.body if body.startswith(old.body) else ""
         body = start + redact(body[len(start) :])
-    return Change(given, change.title and _redact_new(change.title, old.title), body)
+    return Change(given, change.title and _redact_added_values(change.title, old.title), body)
 
 
-def _redact_new(new: Any, old: Any) -> Any:
+def _redact_added_values(new: Any, old: Any) -> Any:
     if isinstance(new, dict) and isinstance(old, dict):
         return {
-            key: _redact_new(one, old[key]) if key in old else redact_all({key: one})[key] for key, one in new.items()
+            key: _redact_added_values(one, old[key]) if key in old else redact_all({key: one})[key]
+            for key, one in new.items()
         }
     if isinstance(new, list) and isinstance(old, list):
         return [one if one in old else redact_all(one) for one in new]

@@ -34,7 +34,7 @@ def record_file_changes(store: Store) -> None:
         book = store.rulebook
         seen = dict(store.db.execute("SELECT slug, checksum FROM rule_versions WHERE root = ?", (root,)).fetchall())
         changed = {rule.slug: rule for rule in book.all() if seen.get(rule.slug) != _rule_checksum(rule)}
-        gone = sorted(seen.keys() - book.files().keys())  # a broken file's rule is not gone
+        gone = sorted(seen.keys() - book.paths_by_slug().keys())  # a broken file's rule is not gone
         if (changed or gone) and (seen or _unreported_changes(store) is not None):
             _record_outside_changes(store, [*changed, *gone])
         for rule in changed.values():

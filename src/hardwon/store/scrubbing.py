@@ -61,7 +61,7 @@ def unreadable_copies(workspace: Workspace) -> list[Path]:
     return sorted([*private.glob("damaged/*"), *private.glob("backups/*.tmp"), *private.glob("hardwon.db.tmp")])
 
 
-def purge(store: Store) -> None:
+def purge_deleted_text(store: Store) -> None:
     """Removes deleted text from the search index, free pages and the write-ahead log."""
     search.rebuild(store)
     store.db.execute("VACUUM")
@@ -85,46 +85,46 @@ class Redactor:
         self._known = re.compile("|".join(re.escape(one) + ends.get(one, "") for one in known) or "(?!)", re.I)
         self._hidden.cache_clear()
 
-    def text(self, text: str, is_id: bool = False) -> str:
+    def redact_text(self, text: str, is_id: bool = False) -> str:
         return self._hidden(text, is_id or (text.startswith("/") and " " not in text))
 
-    def data(self, value: Any, name: str = "") -> Any:
+    def redact_data(self, value: Any, name: str = "") -> Any:
         if isinstance(value, str):
-            return self.text(value, bool(_IDS.fullmatch(name)))
+            return self.redact_text(value, bool(_IDS.fullmatch(name)))
         if isinstance(value, list):
-            return [self.data(one, name) for one in value]
+            return [self.redact_data(one, name) for one in value]
         if not isinstance(value, dict):
             return value
         if isinstance(value.get("path"), str) and is_secrets_file(value["path"]):
             value = value | {side: "" for side in ("before", "after", "content") if value.get(side)}
-        return {self.text(key, True): self.data(one, key) for key, one in value.items()}
+        return {self.redact_text(key, True): self.redact_data(one, key) for key, one in value.items()}
 
-    def rule(self, rule: Rule) -> Rule:
+    def redact_rule(self, rule: Rule) -> Rule:
         safe = without_secrets(rule)
-        self.text(f"{rule.title}\n{rule.body}")  # only to collect
+        self.redact_text(f"{rule.title}\n{rule.body}")  # only to collect
         if safe.slug != rule.slug and rule.slug not in self.slugs:
             self.slugs[rule.slug] = safe.slug
-        examples = {"examples": self.data(safe.examples)} if safe.examples else {}
+        examples = {"examples": self.redact_data(safe.examples)} if safe.examples else {}
         slug = self.slugs.get(rule.slug, rule.slug)
-        return Rule(slug, self.text(safe.title), self.text(safe.body), safe.fields | examples)
+        return Rule(slug, self.redact_text(safe.title), self.redact_text(safe.body), safe.fields | examples)
 
-    def json_or_text(self, text: str, name: str = "") -> str:
+    def redact_json_or_text(self, text: str, name: str = "") -> str:
         """Redacts a stored value that may be JSON or plain text. If nothing is redacted, it is returned unchanged."""
         if text.startswith(("{", "[", '"')):
             with suppress(ValueError, RecursionError):
                 old = json.loads(text)
                 return text if (new := self._redact_parsed(old, name)) == old else json.dumps(new)
-        return self.text(text, bool(_IDS.fullmatch(name)))
+        return self.redact_text(text, bool(_IDS.fullmatch(name)))
 
     def _redact_parsed(self, value: Any, name: str) -> Any:
         if name == "rule" and isinstance(value, list) and len(value) == 4:  # a proposal's
-            rule = self.rule(Rule(*value))
+            rule = self.redact_rule(Rule(*value))
             return [rule.slug, rule.title, rule.body, rule.fields]
         if name == "draft" and isinstance(value, dict):  # a lesson's
-            return self.rule(Rule("", "", "", value)).fields
+            return self.redact_rule(Rule("", "", "", value)).fields
         if name == "amendment" and isinstance(value, dict):
             return {side: self._redact_parsed(fields, "draft") for side, fields in value.items()}
-        return self.data(value, name)
+        return self.redact_data(value, name)
 
     def _redact_text(self, text: str, is_id: bool) -> str:
         if self._known:
@@ -148,11 +148,11 @@ def find_cells_to_redact(db: sqlite3.Connection, redactor: Redactor) -> Iterator
             if table == "marks" and values[0] == "database id":
                 continue
             for name, old in zip(names, values[len(keys) :], strict=True):
-                if isinstance(old, str) and len(old) > 5 and (new := redactor.json_or_text(old, name)) != old:
+                if isinstance(old, str) and len(old) > 5 and (new := redactor.redact_json_or_text(old, name)) != old:
                     yield table, name, dict(zip(keys, values, strict=False)), new
 
 
-def rewrite_cells(db: sqlite3.Connection, redactor: Redactor) -> None:
+def redact_database(db: sqlite3.Connection, redactor: Redactor) -> None:
     """Redacts every text in the database.
 
     Call it in a transaction, since it temporarily drops the trigger that keeps the history append-only.

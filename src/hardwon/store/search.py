@@ -21,7 +21,7 @@ from hardwon.guard.secrets import redact
 from hardwon.rules import rulefile
 from hardwon.store import brains, database, lookup
 from hardwon.store.database import Store
-from hardwon.store.lookup import Item
+from hardwon.store.lookup import NamedItem
 
 Result = TypeVar("Result")
 OPEN, CLOSE = "«", "»"  # around each match in a snippet
@@ -167,7 +167,7 @@ def _quote_word(word: str) -> str:
 
 
 @contextmanager
-def updated_indexes(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
+def updated_indexes(store: Store, items: Sequence[NamedItem]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
     """Updates the search index for these files, and yields each index to search, with the paths that it holds.
 
     If the database cannot be written now, changed files go into a second, in-memory index.
@@ -192,7 +192,7 @@ def _document_problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
     return [problem for path, problem in rows if path in paths]
 
 
-def _update_index(store: Store, changed: list[Item], gone: list[str], stamps: dict[str, str]) -> bool:
+def _update_index(store: Store, changed: list[NamedItem], gone: list[str], stamps: dict[str, str]) -> bool:
     store.set_lock_timeout(_LOCK_TIMEOUT)
     try:
         with store.transaction():
@@ -208,7 +208,7 @@ def _update_index(store: Store, changed: list[Item], gone: list[str], stamps: di
     return True
 
 
-def _add_to_index(store: Store, db: sqlite3.Connection, items: list[Item], stamps: dict[str, str]) -> None:
+def _add_to_index(store: Store, db: sqlite3.Connection, items: list[NamedItem], stamps: dict[str, str]) -> None:
     number = db.execute("SELECT coalesce(min(number), 0) FROM search_documents").fetchone()[0]
     for item in items:
         try:
@@ -223,7 +223,7 @@ def _add_to_index(store: Store, db: sqlite3.Connection, items: list[Item], stamp
             db.execute("INSERT INTO search_input VALUES (?, ?, ?)", (number, *map(redact, map(printable, texts))))
 
 
-def _searchable_texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
+def _searchable_texts(store: Store, item: NamedItem) -> list[tuple[str, str, str]]:
     """Returns the (node id, title, body) entries to index for a file: one for a rule, and one for each brain node."""
     if item.kind == "brain":
         return [(node.id, node.title, node.text) for node in brains.read(store, item.path)]
@@ -251,7 +251,7 @@ def _all_strings_in(value: object) -> list[str]:
     return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []
 
 
-def _path_inside_workspace(store: Store, item: Item) -> str:
+def _path_inside_workspace(store: Store, item: NamedItem) -> str:
     if item.folder == store.workspace.rules and not files.is_within(item.path, os.path.dirname(store.workspace.folder)):
         raise BadInput("bad_rule", f"{store.workspace.relative(item.path)}:1: a link that leads out of the project")
     return item.path
@@ -301,14 +301,14 @@ def search(
     return with_index_repair(store, run_query)
 
 
-def _files_to_search(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, Item]:
+def _files_to_search(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, NamedItem]:
     listings = (lookup.list_in_force, lookup.list_archived) if include_archived else (lookup.list_in_force,)
     found = (item for kind in kinds if kind != "lesson" for listing in listings for item in listing(store, kind))
     return {item.path: item for item in found}
 
 
-def _hit_json(hit: Hit, items: dict[str, Item]) -> dict[str, Any]:
-    item = items[hit.path] if hit.path else Item("lesson", hit.lesson or "")
+def _hit_json(hit: Hit, items: dict[str, NamedItem]) -> dict[str, Any]:
+    item = items[hit.path] if hit.path else NamedItem("lesson", hit.lesson or "")
     return {
         "id": item.id,
         "target_type": "learning" if item.kind == "lesson" else item.kind,

@@ -83,7 +83,7 @@ def check_described_action(book: Rulebook, cwd: str, words: str, agent: str = ""
     return Verdict([*exact, *(Match(rule, "warn") for rule in related)])
 
 
-def context(
+def rules_to_show(
     book: Rulebook, cwd: str, prompt: str = "", paths: Sequence[str] = (), agent: str = "", budget: int | None = None
 ) -> dict[str, Any]:
     """Returns what the hook would show for this prompt and these files."""
@@ -108,15 +108,17 @@ def context(
     }
 
 
-def every_rule(book: Rulebook, categories: Sequence[str] = (), agent: str = "") -> dict[str, Any]:
+def rules_in_categories(book: Rulebook, categories: Sequence[str] = (), agent: str = "") -> dict[str, Any]:
     """Returns all the rules of some categories, grouped by type, with no budget."""
     wanted = {one.strip().lower() for one in categories} - {""}
     rules = [rule for rule in book.all() if not wanted or wanted & {"all", rule.category.lower()}]
     rules = [rule for rule in rules if not agent or rule.applies_to(agent)]
     rules.sort(key=lambda rule: (TYPES.index(rule.type), -rule.priority))
-    parts = [rule.text for rule in rules if not rule.label]  # "Use pnpm" must not stand under NEVER
+    parts = [rule.text for rule in rules if not rule.type_prefix]  # "Use pnpm" must not stand under NEVER
     for kind in TYPES:
-        if texts := [rule.text.removeprefix(rule.label) for rule in rules if rule.label and rule.type == kind]:
+        if texts := [
+            rule.text.removeprefix(rule.type_prefix) for rule in rules if rule.type_prefix and rule.type == kind
+        ]:
             parts += [f"## {kind}", *texts]
     text = "\n\n".join([recall.HEADING, *parts]) if parts else ""
     return {"rules": [rule.slug for rule in rules], "text": text, "tokens": estimate_tokens(text), "left_out": 0}

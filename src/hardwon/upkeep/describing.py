@@ -14,7 +14,7 @@ from hardwon.rules import recall, rulefile
 from hardwon.store import event_archive, events, history, lessons, lookup, outcomes, proposals
 from hardwon.store.database import Store
 from hardwon.store.lessons import Lesson
-from hardwon.store.lookup import Item
+from hardwon.store.lookup import NamedItem
 from hardwon.store.outcomes import Outcome
 from hardwon.upkeep import metrics
 
@@ -40,7 +40,7 @@ def list_rules(store: Store, everything: bool = False) -> list[Json]:
     return _with_caveats(store, [rule_summary(store, item, found[item.id]) for item in items])
 
 
-def load_rule(store: Store, item: Item) -> Rule:
+def load_rule(store: Store, item: NamedItem) -> Rule:
     """Loads an item's rule. Raises BadInput for a broken file."""
     name = store.workspace.relative(item.path)
     if item.archived:
@@ -50,7 +50,7 @@ def load_rule(store: Store, item: Item) -> Rule:
     raise BadInput("bad_rule", next((one for one in store.rulebook.broken if one.startswith(f"{name}:")), name))
 
 
-def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
+def rule_summary(store: Store, item: NamedItem, outcome: Outcome) -> Json:
     summary = {"id": item.id, "rule": item.name, "path": store.workspace.relative(item.path), **outcome.as_json()}
     summary["personal"] = item.folder != store.workspace.rules
     # What is wrong with the file, if the last good version holds in its place.
@@ -103,7 +103,7 @@ def event_list(store: Store, everything: bool = False, limit: int | None = None)
     return list(islice(chain(stored, archived), limit))
 
 
-def show(store: Store, name: str) -> Json:
+def describe_by_id(store: Store, name: str) -> Json:
     kind, _, number = name.strip().lower().partition(":")
     return _describe_event(store, number) if kind == "event" else show_item(store, lookup.find(store, name))
 
@@ -120,7 +120,7 @@ def _describe_event(store: Store, number: str) -> Json:
     return found | {"id": f"event:{wanted}", "kind": "event"}
 
 
-def show_item(store: Store, item: Item) -> Json:
+def show_item(store: Store, item: NamedItem) -> Json:
     outcome = outcomes.outcome_of(store, item.id)
     common = {"kind": item.kind, "history": full_history(store, item.id)}
     if lesson := lessons.get(store, item.name) if item.kind == "lesson" else None:
@@ -158,7 +158,7 @@ def _describe_firing(store: Store, rule: Rule, event: Event, is_marked: bool) ->
         return found | {"still_fires": None}
     from hardwon.upkeep import rule_feedback  # brings the guard, which a listing does not need
 
-    return found | {"still_fires": rule_feedback.firing_of(store, rule, event).is_matched_by(rule)}
+    return found | {"still_fires": rule_feedback.firing_from_event(store, rule, event).is_matched_by(rule)}
 
 
 def full_history(store: Store, target: str = "") -> list[Json]:
@@ -212,7 +212,7 @@ def _reasons_not_used(store: Store, rule: Rule, remembered: Conversation, shown:
         named = ", ".join(dict.fromkeys(glob for globs in limits for glob in globs))
         reasons.append(f"It holds only on {named}, and the branch is {store.workspace.branch}.")
     if not shown:
-        if too_long := recall.too_long_warning(rule, budget):
+        if too_long := recall.oversized_rule_warning(rule, budget):
             reasons.append(f"{too_long}.")
         elif remembered.agent().left_out[rule.slug]:
             reasons.append(f"Other rules filled the budget of {budget} tokens: raise its `priority`, or `budget`.")

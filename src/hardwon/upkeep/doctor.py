@@ -98,7 +98,7 @@ def fix(workspace: Workspace) -> list[str]:
             marks.clear_failed_jobs_except(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
     for name in clients.NAMES:
         if installation.project_health(name, Path(workspace.root)).is_program_missing:
-            clients.setup(name).install(Path(workspace.root), setup.hook_program())
+            clients.setup_module(name).install(Path(workspace.root), setup.hook_program())
             done.append(f"pointed the hooks of {name} at this installation")
         if installation.global_health(name, Path(workspace.root)).is_program_missing:
             installation.install_global(name, setup.hook_program())
@@ -140,7 +140,9 @@ def _check_contents(store: Store) -> Iterator[Check]:
     yield Check("database:secrets", "No secret is stored", secrets)
     store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
     lines = instruction_lines.read_lines(store)
-    drifted = [Finding(one.rule.slug, one.text, "hardwon review") for one in following.propose_changes(store)]
+    drifted = [
+        Finding(one.rule.slug, one.text, "hardwon review") for one in following.propose_fixes_for_stale_rules(store)
+    ]
     yield Check("rules:stale", "Rules fit their lines and the code", drifted)
     named = [
         (f"{file}:{one.line}", one.description)
@@ -148,7 +150,7 @@ def _check_contents(store: Store) -> Iterator[Check]:
     ]
     gone = [Finding(place, f"{place}: {words}", "hardwon list instructions") for place, words in named]
     yield Check("instructions:stale", "Instruction files name what is there", gone)
-    curating = not metrics.is_exempt(store)
+    curating = not metrics.is_project_exempt(store)
     window = f"unused in the last {metrics.unused_feature_limit(store)} features"
     idle = f"unused in {metrics.IDLE_DAYS} days of work"
     checks = [
@@ -165,7 +167,7 @@ def _check_contents(store: Store) -> Iterator[Check]:
                     f"rule:{one.rule}, from {one.target}, has not been used since",
                     _command_for_rule("why", one.rule),
                 )
-                for one in metrics.orphaned_lessons(store)
+                for one in metrics.lessons_with_unused_rules(store)
             ],
         ),
         Check(
@@ -191,7 +193,7 @@ def _check_rules(book: Rulebook) -> Iterator[Check]:
     long = [
         Finding(rule.slug, text, _command_for_rule("show", rule.slug))
         for rule in rules
-        if (text := recall.too_long_warning(rule, book.config.budget))
+        if (text := recall.oversized_rule_warning(rule, book.config.budget))
     ]
     yield Check("rules:length", "Every rule fits the budget", long)
     failing = [
@@ -237,7 +239,9 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
     outdated = [_client_finding(name, text) for name in hooked for text in health[name].outdated]
     yield Check("hooks:current", "The entries are those that `init` writes", outdated)
     gaps = [
-        Finding(f"{name} {rule.slug}", f"{clients.setup(name).TITLE} cannot enforce all of rule:{rule.slug}: {gap}")
+        Finding(
+            f"{name} {rule.slug}", f"{clients.setup_module(name).TITLE} cannot enforce all of rule:{rule.slug}: {gap}"
+        )
         for name in hooked
         for rule in rules
         if rule.applies_to(name)
@@ -248,7 +252,9 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
 
 def _client_finding(name: str, problem: str) -> Finding:
     return Finding(
-        name, f"{clients.setup(name).TITLE}: {problem}", problem.fix if isinstance(problem, FixableProblem) else ""
+        name,
+        f"{clients.setup_module(name).TITLE}: {problem}",
+        problem.fix if isinstance(problem, FixableProblem) else "",
     )
 
 
@@ -318,8 +324,8 @@ def _run_test_call(client: str, command: str, program: str, root: Path) -> str:
             argv, input=given.encode(), cwd=root, env=env, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
         )
 
-    payload = json.dumps(clients.setup(client).sample_call(str(root), _LINE))
-    if getattr(clients.setup(client).HOOK_ENTRIES, "grouped", False) and not system.IS_WINDOWS:
+    payload = json.dumps(clients.setup_module(client).sample_call(str(root), _LINE))
+    if getattr(clients.setup_module(client).HOOK_ENTRIES, "grouped", False) and not system.IS_WINDOWS:
         done = run(arguments_to_run(client, f"{command} <<'HOOK_EOF'\n{payload}\nHOOK_EOF"))
     else:
         done = run(arguments_to_run(client, command), given=payload)

@@ -16,7 +16,7 @@ from hardwon.base.errors import Corrupt, Locked
 from hardwon.base.event import RECORDED
 from hardwon.base.rule import STALE_BELOW
 from hardwon.base.strings import plural
-from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.base.workspace import Workspace, personal_rules_folder
 from hardwon.guard.secrets import redact
 from hardwon.inbox import catching_up
 from hardwon.inbox.proof.backtests import LATEST_CALLS
@@ -69,7 +69,7 @@ def _jobs() -> list[Job]:
         Job("proofs", _replay_proposals),
         Job("track", _link_new_events),
         Job("promote", _promote),
-        Job("features", _close_merged),
+        Job("features", _close_merged_features),
         Job("metrics", _save_metrics, _day_of),
         Job("report", _save_patterns, clock.iso_week),
         Job("compact", _compact, _day_of),
@@ -116,7 +116,7 @@ def _replay_proposals(store: Store) -> str:
     from hardwon.inbox import reviewing
 
     is_long = calls.count(store) > LATEST_CALLS
-    return f"{plural(len(reviewing.overview(store, None)) if is_long else 0, 'proposal')} replayed"
+    return f"{plural(len(reviewing.proposals_with_backtests(store, None)) if is_long else 0, 'proposal')} replayed"
 
 
 def _link_new_events(store: Store) -> str:
@@ -139,10 +139,12 @@ def _compact(store: Store) -> str:
 
 def _remove_temporary_files(workspace: Workspace) -> None:
     """Removes the temporary files that killed processes left."""
-    folders = [top for tree in (workspace.private, workspace.folder, personal_rules()) for top, _, _ in os.walk(tree)]
+    folders = [
+        top for tree in (workspace.private, workspace.folder, personal_rules_folder()) for top, _, _ in os.walk(tree)
+    ]
     settings = [os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES]
     for folder in {workspace.root, *folders, *map(os.path.dirname, settings)}:
-        files.remove_abandoned(folder)
+        files.remove_old_temp_files(folder)
 
 
 # These import late, so that a missing extra costs one job only.
@@ -153,7 +155,7 @@ def _promote(store: Store) -> str:
     return f"{done['promoted_count']:,} promoted, {done['review_count']:,} queued for review"
 
 
-def _close_merged(store: Store) -> str:
+def _close_merged_features(store: Store) -> str:
     from hardwon.loop import features
 
     closed = features.close_merged(store)
@@ -181,13 +183,13 @@ def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
     before, calls_before = _days_ago(days), _days_ago(store.config.call_days)
     if dry_run:
         moved = event_archive.count_older(store, before)
-        kept = min(calls.MAX_CALLS, events.calls_since(store, calls_before))
+        kept = min(calls.MAX_CALLS, events.count_calls_since(store, calls_before))
         expired = calls.count(store) - kept
     else:
         moved = event_archive.move(store, before, tracking.link_new_events(store).through, RECORDED)
         expired = calls.expire(store, calls_before)
-        memory.expire(store.workspace, time.time() - MEMORY_DAYS * clock.DAY)
-        event_archive.shrink(store)
+        memory.remove_old_state(store.workspace, time.time() - MEMORY_DAYS * clock.DAY)
+        event_archive.vacuum_if_mostly_empty(store)
     files = [{"name": name, "events": count} for name, count in sorted(moved.items())]
     done = {"archived": moved.total(), "before": before, "folder": event_archive.folder(store), "files": files}
     return done | {"calls_expired": expired, "dry_run": dry_run}

@@ -44,7 +44,7 @@ IDLE_DAYS = 45  # of work
 def metrics(store: Store, weeks: int = 12) -> Json:
     return {
         "weekly": weekly(store, weeks),
-        "rules": by_rule(store, weeks),
+        "rules": per_rule_metrics(store, weeks),
         "totals": totals(store),
         "repeats": repeats_of_rules(store, store.rulebook.all()),
     }
@@ -55,8 +55,8 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
 
     With `target`, such as "rule:no-npm", it counts only that rule's events.
     """
-    mondays = _mondays(weeks)
-    first, last = mondays[0], _sunday(mondays[-1])
+    mondays = _recent_mondays(weeks)
+    first, last = mondays[0], _sunday_of_week(mondays[-1])
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     tokens: Counter[str] = Counter()
     for day, kind, count, cost in outcomes.counts_by_type(store, first, last, target):
@@ -69,7 +69,7 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
     lessons, promotions = ([], []) if target else (census.lessons_by_day(store), census.promotions_by_day(store))
     rows = []
     for monday in mondays:
-        week, sunday = _week_of(monday), _sunday(monday)
+        week, sunday = _week_of(monday), _sunday_of_week(monday)
         stock = {"rules": _sum_between(births, "", sunday), "new_rules": _sum_between(births, monday, sunday)}
         stock |= {"lessons": _sum_between(lessons, "", sunday), "new_lessons": _sum_between(lessons, monday, sunday)}
         stock |= {"promotions": _sum_between(promotions, monday, sunday), "tokens": tokens[week]}
@@ -77,9 +77,9 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
     return rows
 
 
-def by_rule(store: Store, weeks: int = 12) -> list[Json]:
+def per_rule_metrics(store: Store, weeks: int = 12) -> list[Json]:
     """Returns a row of metrics for each rule in force, sorted by how often its mistake was made or stopped."""
-    mondays, found = _mondays(weeks), outcomes.list_all(store)
+    mondays, found = _recent_mondays(weeks), outcomes.list_all(store)
     rows = [_rule_row(store, rule, found[f"rule:{rule.slug}"], mondays) for rule in store.rulebook.all()]
     last_call = calls.latest_time(store)
     for row in rows:  # with no call since the rule was made, no mistakes means nothing yet
@@ -102,12 +102,12 @@ def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list
     target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
     row: Json = {"id": target, "rule": rule.slug, "title": rule.title, "born": born, **_grouped_counts(outcome.counts)}
     repeats: Counter[str] = Counter()
-    for day, count in outcomes.daily_counts(store, target, REPEATS, mondays[0], _sunday(mondays[-1])):
+    for day, count in outcomes.daily_counts(store, target, REPEATS, mondays[0], _sunday_of_week(mondays[-1])):
         repeats[_week_of(day)] += count
     since = outcomes.first_day(store, target, "precedent") or born
     return row | {
-        "before_per_week": _weekly_rate(row["before"], clock.to_seconds(born) - clock.to_seconds(since)),
-        "after_per_week": _weekly_rate(row["after"], clock.now() - clock.to_seconds(born)),
+        "before_per_week": _weekly_rate(row["before"], clock.to_epoch_seconds(born) - clock.to_epoch_seconds(since)),
+        "after_per_week": _weekly_rate(row["after"], clock.now() - clock.to_epoch_seconds(born)),
         "tokens": outcome.tokens,
         "weekly": [repeats[_week_of(monday)] for monday in mondays],
     }
@@ -141,12 +141,12 @@ def _sum_between(days: Iterable[tuple[str, int]], first: str, last: str) -> int:
     return sum(count for day, count in days if first <= day <= last)
 
 
-def _mondays(weeks: int) -> list[str]:
+def _recent_mondays(weeks: int) -> list[str]:
     today = date.fromisoformat(clock.today())
     return [(today - timedelta(days=today.weekday(), weeks=ago)).isoformat() for ago in reversed(range(weeks))]
 
 
-def _sunday(monday: str) -> str:
+def _sunday_of_week(monday: str) -> str:
     return (date.fromisoformat(monday) + timedelta(days=6)).isoformat()
 
 
@@ -165,11 +165,11 @@ def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
     if not (measured := [rule for rule in rules if rule.slug in sources]):
         return []
     catching_up.find_repeats(store)
-    spans = cache(lambda by_calls: proposals.repeat_conversations(store, by_calls))
+    spans = cache(lambda by_calls: proposals.conversation_time_spans(store, by_calls))
     rows = []
     for rule in measured:
         cited = [piece for one in sources[rule.slug] for piece in one.evidence if piece.get("conversation")]
-        times = proposals.repeats_of(store, [one.id for one in sources[rule.slug]])
+        times = proposals.repeat_occurrences(store, [one.id for one in sources[rule.slug]])
         times += [(piece["conversation"], piece["at"]) for piece in cited]
         is_failure = all("error" in piece for piece in cited)
         row = {"rule": rule.slug, "title": rule.title, "kind": "failure" if is_failure else "request"}
@@ -213,11 +213,13 @@ def _count_repeats_before_and_after(
 
 def unused_rules(store: Store) -> list[Rule]:
     return (
-        [] if is_exempt(store) else list({rule.slug: rule for rule in stale_rules(store) + idle_rules(store)}.values())
+        []
+        if is_project_exempt(store)
+        else list({rule.slug: rule for rule in stale_rules(store) + idle_rules(store)}.values())
     )
 
 
-def is_exempt(store: Store) -> bool:
+def is_project_exempt(store: Store) -> bool:
     return store.config.classification in store.config.skip_classifications
 
 
@@ -226,7 +228,7 @@ def unused_feature_limit(store: Store) -> int:
 
     It is higher if features are long.
     """
-    times = [clock.to_seconds(feature.closed_at) for feature in _closed_features(store)[-PACE_SAMPLE:]]
+    times = [clock.to_epoch_seconds(feature.closed_at) for feature in _closed_features(store)[-PACE_SAMPLE:]]
     mean_days = (times[-1] - times[0]) / (len(times) - 1) / clock.DAY if len(times) > 1 else 0
     return max(store.config.staleness_window, math.ceil(mean_days / 7))
 
@@ -236,7 +238,7 @@ def stale_rules(store: Store) -> list[Rule]:
     closed, count = _closed_features(store), unused_feature_limit(store)
     if len(closed) < count:
         return []
-    used = outcomes.used_in_features(store, [feature.slug for feature in closed[-count:]])
+    used = outcomes.first_uses_in_features(store, [feature.slug for feature in closed[-count:]])
     # A feature that was never started began when the one before it closed.
     first, before = closed[-count], closed[:-count]
     guess = before[-1].closed_at if before else min([first.closed_at, *used.values()])
@@ -254,7 +256,7 @@ def idle_rules(store: Store) -> list[Rule]:
     )
 
 
-def orphaned_lessons(store: Store) -> list[Lesson]:
+def lessons_with_unused_rules(store: Store) -> list[Lesson]:
     """Returns the promoted lessons whose rule has not been used since."""
     found = outcomes.list_all(store)
     unused = []

@@ -71,7 +71,7 @@ def remove_private_text(store: Store) -> None:
     if is_changed:
         for backup in backups.list_all(store.workspace):
             scrubbing.scrub_backup(backup, scrub)
-        scrubbing.purge(store)
+        scrubbing.purge_deleted_text(store)
     marks.put(store, "may hold private text", False)
 
 
@@ -88,7 +88,7 @@ def _scrub_private_text(root: str, db: sqlite3.Connection) -> bool:
         cursor = db.execute(sql)
         while rows := cursor.fetchmany(_BATCH):
             old, new = ([_parse_row(names, row) for row in rows] for _ in range(2))
-            private_files.scrub([{kind: one} for one in new], root)
+            private_files.remove_private_file_text([{kind: one} for one in new], root)
             changed += [one for was, one in zip(old, new, strict=True) if one != was]
     for one in changed:
         if "command" in one:

@@ -14,7 +14,7 @@ from hardwon.base import files, git
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
-from hardwon.base.workspace import personal_rules
+from hardwon.base.workspace import personal_rules_folder
 from hardwon.exchange import syncing
 from hardwon.guard.secrets.cues import HIDDEN
 from hardwon.rules import rulefile
@@ -81,8 +81,8 @@ def apply(store: Store, planned: RedactionPlan) -> None:
         for path in scrubbing.text_files(workspace):
             if found := _redact_private_file(path, redactor):
                 files.write_atomic(path, found[0], follow=False)
-        in_force = {Path(path): slug for slug, path in store.rulebook.files().items()}
-        scrubbing.rewrite_cells(store.db, redactor)
+        in_force = {Path(path): slug for slug, path in store.rulebook.paths_by_slug().items()}
+        scrubbing.redact_database(store.db, redactor)
         marks.put(store, _MARK, False)
         for path, target, text in _redacted_project_files(store, redactor):
             changes.write(str(path), text)
@@ -94,16 +94,16 @@ def apply(store: Store, planned: RedactionPlan) -> None:
                 with suppress(BadInput):
                     rule_versions.put(store, rulefile.parse(text, slug, target.name)[0])
     shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
-    scrubbing.purge(store)
+    scrubbing.purge_deleted_text(store)
 
 
 def _rewrite_backup(redactor: Redactor, db: sqlite3.Connection) -> None:
     db.execute("BEGIN")
-    scrubbing.rewrite_cells(db, redactor)
+    scrubbing.redact_database(db, redactor)
 
 
 def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocation]:
-    def name(path: Path | str) -> str:
+    def display_path(path: Path | str) -> str:
         return store.workspace.relative(path)
 
     places = []
@@ -111,19 +111,23 @@ def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocat
         old = set(_read_text(path).splitlines())
         new = [line for line in text.splitlines() if line not in old]
         places.append(
-            SecretLocation(name(target), "redact" if target == path else "redact and rename", len(new), new[:10])
+            SecretLocation(
+                display_path(target), "redact" if target == path else "redact and rename", len(new), new[:10]
+            )
         )
-    places += _secrets_in_database(name(store.path), store.db, redactor)
+    places += _secrets_in_database(display_path(store.path), store.db, redactor)
     for backup in backups.list_all(store.workspace):
         try:
             with closing(backups.open_backup(backup)) as db:
-                places += _secrets_in_database(name(backup), db, redactor)
+                places += _secrets_in_database(display_path(backup), db, redactor)
         except sqlite3.DatabaseError:
-            places.append(SecretLocation(name(backup), "delete"))
+            places.append(SecretLocation(display_path(backup), "delete"))
     for path in scrubbing.text_files(store.workspace):
         if found := _redact_private_file(path, redactor):
-            places.append(SecretLocation(name(path), "redact", found[1]))
-    return places + [SecretLocation(name(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)]
+            places.append(SecretLocation(display_path(path), "redact", found[1]))
+    return places + [
+        SecretLocation(display_path(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)
+    ]
 
 
 def _secrets_in_database(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[SecretLocation]:
@@ -137,7 +141,7 @@ def _redact_private_file(path: Path, redactor: Redactor) -> tuple[str, int] | No
     """Redacts a private file. Returns the new text and the number of changed records, or None if nothing changes."""
     text = _read_text(path)
     old = [text] if path.suffix == ".json" else text.split("\n")
-    new = list(map(redactor.json_or_text, old))
+    new = list(map(redactor.redact_json_or_text, old))
     count = sum(before != after for before, after in zip(old, new, strict=True))
     return ("\n".join(new), count) if count else None
 
@@ -148,14 +152,14 @@ def _redacted_project_files(store: Store, redactor: Redactor) -> list[tuple[Path
     for path in sorted(Path(store.workspace.folder, "brains").rglob("*.json")):
         if not path.is_symlink():
             old = _read_text(path)
-            new = redactor.json_or_text(old.removeprefix("\ufeff").strip())
+            new = redactor.redact_json_or_text(old.removeprefix("\ufeff").strip())
             is_same = new == old.removeprefix("\ufeff").strip()
             found.append((path, path, old if is_same else _indent_json(new)))
     for path in _synced_files(store):
         before, begin, rest = _read_text(path).partition(syncing.BEGIN.decode())
         block, end, after = rest.partition(syncing.END.decode())
         if end and "\ufffd" not in before + rest:
-            found.append((path, path, before + begin + redactor.text(block) + end + after))
+            found.append((path, path, before + begin + redactor.redact_text(block) + end + after))
     return [(path, target, text) for path, target, text in found if (path, _read_text(path)) != (target, text)]
 
 
@@ -164,12 +168,12 @@ def _redacted_rule(path: Path, redactor: Redactor) -> tuple[Path, str]:
     try:
         rule = rulefile.parse(old, slug, path.name)[0]
     except BadInput:
-        return path, redactor.text(old)
-    safe = redactor.rule(rule)
+        return path, redactor.redact_text(old)
+    safe = redactor.redact_rule(rule)
     if (safe.title, safe.body, safe.entries) == (rule.title, rule.body, rule.entries):
         safe = Rule(safe.slug, safe.title, safe.body, rule.fields)  # a made-up key in an example is no secret
     text = apply_to_text(old, Change.between(rule, safe), slug, path.name)
-    commented = _COMMENT.sub(lambda comment: redactor.text(comment[0]), text)
+    commented = _COMMENT.sub(lambda comment: redactor.redact_text(comment[0]), text)
     with suppress(BadInput):  # what looks like a comment may lie in a value
         text = commented if rulefile.parse(commented, slug, path.name)[0].fields == safe.fields else text
     return path if safe.slug == slug else path.with_stem(safe.slug), text
@@ -190,7 +194,9 @@ def _synced_files(store: Store) -> list[Path]:
 
 
 def _rule_files(store: Store) -> list[Path]:
-    paths = [path for top in (store.workspace.rules, personal_rules()) for path in sorted(Path(top).rglob("*.md"))]
+    paths = [
+        path for top in (store.workspace.rules, personal_rules_folder()) for path in sorted(Path(top).rglob("*.md"))
+    ]
     return [path for path in paths if path.is_file() and not path.is_symlink() and path.stem.lower() != "readme"]
 
 

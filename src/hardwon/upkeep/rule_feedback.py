@@ -50,15 +50,15 @@ class Firing:
 
 
 def confirm(store: Store, name: str, dry_run: bool = False) -> str:
-    """Validates a rule or lesson, which restores its confidence. Returns its id."""
+    """Records that the person confirmed a rule or lesson, accepting its current text. Returns its id."""
     item = lookup.find(store, name, "rule", "lesson")
     if not dry_run:
         events.add(store, Event("validated", target=item.id, source="confirm"))
-        approved.accept(store.workspace, [item.path])
+        approved.accept_current_text(store.workspace, [item.path])
     return item.id
 
 
-def can_be_marked(event: Event) -> bool:
+def can_be_marked_wrong(event: Event) -> bool:
     """Returns whether an event can be marked as a wrong firing.
 
     A violation that was only linked from a mistake cannot, nor can a firing whose text was forgotten.
@@ -66,7 +66,7 @@ def can_be_marked(event: Event) -> bool:
     return "example" in event.data or (event.type in MARKABLE and bool(event.data.keys() & {"reply", "finished"}))
 
 
-def firing_of(store: Store, rule: Rule, event: Event, reply: str = "") -> Firing:
+def firing_from_event(store: Store, rule: Rule, event: Event, reply: str = "") -> Firing:
     example, wrappers = event.data.get("example"), store.config.wrappers
     example = example and firing_example.without_local_paths(example, store.workspace.root)  # 0.2.0 stored it as it was
     if "reply" in event.data and reply:
@@ -84,7 +84,7 @@ def firing_of(store: Store, rule: Rule, event: Event, reply: str = "") -> Firing
     if "matchers" in event.data:
         is_same = event.data["matchers"] == firing_example.matchers_checksum(rule)
     else:
-        is_same = os.path.getmtime(rule_changes.path_of(store, rule.slug)) <= clock.to_seconds(event.at)
+        is_same = os.path.getmtime(rule_changes.path_of(store, rule.slug)) <= clock.to_epoch_seconds(event.at)
     return Firing(event, rule, example, is_same, wrappers)
 
 
@@ -117,7 +117,7 @@ def mark_wrong(
             change, reason = offered[narrow - 1].change, f"{reason}: {offered[narrow - 1].words}"
         narrowed = offered[narrow - 1].words if change else None
         if example is not None and not found.by_name and example not in rule.examples.get("pass", []):
-            change.fields["examples"] = _examples_after_moving(rule, example, "pass")
+            change.fields["examples"] = _with_example_moved(rule, example, "pass")
         events.mark_wrong(store, found.event)
         done = rule_changes.amend(changing, rule.slug, change, reason, version, firing=found.event.id)
     still_fires = found.is_matched_by(done.rule)
@@ -158,8 +158,8 @@ def _find_firing(store: Store, name: str, number: int | None, reply: str = "") -
         raise BadInput("not_found", f"{item.id} is not in force")
     found = events.latest(store, MARKABLE, item.id) if number is None else [events.get(store, number)]
     for event in found:
-        if event and event.target == item.id and can_be_marked(event):
-            return firing_of(store, rule, event, reply)
+        if event and event.target == item.id and can_be_marked_wrong(event):
+            return firing_from_event(store, rule, event, reply)
     raise BadInput("no_firing", f"{item.id} has no such firing on a call; `hardwon show` lists the recent ones")
 
 
@@ -173,7 +173,7 @@ def _no_narrowing_reason(found: Firing, offered: int) -> str:
     return f"no narrowing lets that call pass without undoing the rule or its `match` examples. {ways}"
 
 
-def _examples_after_moving(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
+def _with_example_moved(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
     """Returns the rule's examples, with this one moved to `side` ("match" or "pass"), or removed if that is empty."""
     sides = {name: [one for one in cases if one != example] for name, cases in rule.examples.items()}
     sides |= {side: [*sides.get(side, []), example]} if side else {}
@@ -190,7 +190,7 @@ def _change_that_undoes_mark(store: Store, found: Firing) -> tuple[Rule, list[st
         if data.get("firing") != found.event.id:
             # 0.1.0 did not note the firing, and only ever added the example.
             if not data and entry["reason"] == "a firing was marked wrong" and found.example is not None:
-                rule = Change({"examples": _examples_after_moving(rule, found.example, "")}).applied_to(rule)
+                rule = Change({"examples": _with_example_moved(rule, found.example, "")}).applied_to(rule)
             continue
         changes = dict(data["changes"])
         cases = changes.pop("examples", {})
@@ -201,13 +201,13 @@ def _change_that_undoes_mark(store: Store, found: Firing) -> tuple[Rule, list[st
             kept += changes
         for example in (one for one in after.get("pass", []) if one not in before.get("pass", [])):
             was_match = example in before.get("match", []) and examples.entries_matching(rule, example, found.wrappers)
-            rule = Change({"examples": _examples_after_moving(rule, example, "match" if was_match else "")}).applied_to(
+            rule = Change({"examples": _with_example_moved(rule, example, "match" if was_match else "")}).applied_to(
                 rule
             )
     return rule, kept
 
 
-def _result_json(found: Firing, done: rule_changes.Amendment) -> dict[str, Any]:
+def _result_json(found: Firing, done: rule_changes.PlannedEdit) -> dict[str, Any]:
     example = None if found.by_name else found.example
     return {
         "rule": done.file.slug,

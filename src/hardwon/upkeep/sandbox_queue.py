@@ -72,6 +72,6 @@ def drain(store: Store) -> None:
 def _store_entry(store: Store, entry: dict[str, Any]) -> None:
     from hardwon.upkeep import submissions
 
-    at = clock.stamp(min(clock.to_seconds(entry["at"]), clock.now()))
+    at = clock.stamp(min(clock.to_epoch_seconds(entry["at"]), clock.now()))
     submission = submissions.Submission(entry["kind"], entry["given"], at, str(entry["branch"]))
     submissions.prepare(store, submission)[1]()

@@ -65,7 +65,7 @@ def init(
     root = Path(workspace.root)
     refused: list[HardwonError] = []
     for name in agents or _clients_in_use(root):
-        setup, program = clients.setup(name), hook_program()
+        setup, program = clients.setup_module(name), hook_program()
         try:
             paths = setup.install(root, program, shared=shared, mcp=mcp)
         except HardwonError as error:  # one client's broken settings do not cost the others their hooks
@@ -112,7 +112,7 @@ def init_global(agents: Sequence[str] = ()) -> list[InstalledClient]:
             refused.append(error)
             continue
         warnings = installation.global_health(name, Path.home()).problems
-        installed.append(InstalledClient(name, clients.setup(name).TITLE, list(map(str, paths)), warnings))
+        installed.append(InstalledClient(name, clients.setup_module(name).TITLE, list(map(str, paths)), warnings))
     _raise_if_refused(refused, installed)
     return installed
 
@@ -124,7 +124,7 @@ def uninstall_global(agents: Sequence[str] = ()) -> list[str]:
 def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     """Removes the hook entries, and returns the settings files that changed. Rules and history stay."""
     root = Path(workspace.root)
-    changed = [path for name in agents or clients.NAMES for path in clients.setup(name).uninstall(root)]
+    changed = [path for name in agents or clients.NAMES for path in clients.setup_module(name).uninstall(root)]
     in_use = {
         installation.skill_file(name) for name in clients.NAMES if installation.project_health(name, root).installed
     }
@@ -166,7 +166,7 @@ def _choose_workspace(start: str, exactly_here: bool) -> Workspace:
 
 
 def _clients_in_use(root: Path) -> list[str]:
-    return [name for name in clients.NAMES if clients.setup(name).in_use(root)] or [clients.DEFAULT]
+    return [name for name in clients.NAMES if clients.setup_module(name).in_use(root)] or [clients.DEFAULT]
 
 
 def _add_git_excludes(workspace: Workspace, paths: list[Path]) -> list[Path]:

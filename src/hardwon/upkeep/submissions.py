@@ -114,7 +114,7 @@ def _prepare_drafts(store: Store, said: Submission) -> Prepared:
     from hardwon.inbox import proposing
 
     def queue() -> Json:
-        proposing.from_outbox(
+        proposing.queue_from_outbox(
             store, said.texts("texts"), said.text("amend"), said.texts("items"), said.text("conversation")
         )
         return {}

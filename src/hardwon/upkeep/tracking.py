@@ -13,7 +13,7 @@ from hardwon.base import clock
 from hardwon.base.event import MISTAKES, Event
 from hardwon.base.rule import Rule
 from hardwon.rules.event_matching import EventMatcher, QuotedCommands, Subject
-from hardwon.store import database, events, lessons, marks, outcomes
+from hardwon.store import calls, database, events, lessons, marks, outcomes
 from hardwon.store.database import Store
 from hardwon.store.events import TrackedEvent
 
@@ -87,13 +87,13 @@ def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
 
 def _find_earlier_breaches(store: Store, tracked: TrackResult, deadline: float) -> set[str]:
     """Records the past calls that would have broken each rule. Returns the rules not finished by the deadline."""
-    cursors, last = marks.get(store, _CALLS_MARK, {}), events.last_call(store)
+    cursors, last = marks.get(store, _CALLS_MARK, {}), calls.last_id(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
-    earliest = cache(partial(events.earliest_call, store))
+    earliest = cache(partial(events.earliest_call_time, store))
     waiting = set()
     for rule in behind:
         oldest = earliest(cursors.get(rule.slug, 0))
-        if oldest and oldest <= outcomes.created_at(store, rule) and not _count_precedents(store, rule):
+        if oldest and oldest <= outcomes.created_at(store, rule) and not _count_earlier_breaches(store, rule):
             if time.monotonic() > deadline or (deadline < math.inf and last > _QUICK_CALLS):
                 tracked.complete = False
                 waiting.add(f"rule:{rule.slug}")
@@ -103,13 +103,13 @@ def _find_earlier_breaches(store: Store, tracked: TrackResult, deadline: float) 
             backtests.record_prior_mistakes(
                 store, rule, counted=events.conversations_fired_in(store, f"rule:{rule.slug}")
             )
-            tracked.counts["precedent"] += _count_precedents(store, rule)
+            tracked.counts["precedent"] += _count_earlier_breaches(store, rule)
     if done := [rule.slug for rule in behind if f"rule:{rule.slug}" not in waiting]:
         _advance_bookmarks(store, _CALLS_MARK, done, last)
     return waiting
 
 
-def _count_precedents(store: Store, rule: Rule) -> int:
+def _count_earlier_breaches(store: Store, rule: Rule) -> int:
     return outcomes.outcome_of(store, f"rule:{rule.slug}").count("precedent")
 
 
@@ -198,14 +198,14 @@ class EventLinker:
     def _links_for_mistake(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         for target in targets:
             is_later = self._is_after_creation(event, target)
-            if event.type == "correction" and not self._is_complaint(event, target, is_later):
+            if event.type == "correction" and not self._reports_a_breach(event, target, is_later):
                 continue
             if is_later:
                 yield "violation", target
             elif not events.any_key_seen(self._store, f"precedent {target} {event.at[:10]}"):
                 yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
 
-    def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
+    def _reports_a_breach(self, event: Event, target: str, is_later: bool) -> bool:
         """Returns whether a correction says that the agent broke a rule, rather than restating or changing the rule."""
         if "disputes" in event.data:
             return False

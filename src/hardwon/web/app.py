@@ -22,7 +22,7 @@ _ROUTES = [
     ("GET", "/", overview.show),
     ("GET", "/inbox", inbox.show),
     ("POST", "/inbox", inbox.decide_many),
-    ("POST", "/verdicts", inbox.prove_list),
+    ("POST", "/verdicts", inbox.show_list_with_verdicts),
     ("GET", "/inbox/{number}", inbox.show),
     ("POST", "/inbox/{number}/backtest", inbox.prove),
     ("POST", "/inbox/{number}", inbox.decide),
@@ -30,9 +30,9 @@ _ROUTES = [
     ("POST", "/items", inbox.change_items),
     ("GET", "/instructions", rules.show_instructions),
     ("GET", "/rules", rules.show),
-    ("POST", "/rules", rules.change),
+    ("POST", "/rules", rules.archive_ticked_or_undo),
     ("GET", "/rules/{slug:path}", rule_page.show),
-    ("POST", "/rules/{slug:path}", rule_page.change),
+    ("POST", "/rules/{slug:path}", rule_page.handle_post),
     ("POST", "/proof/{slug:path}", rule_page.prove),
 ]
 MAX_BODY = 1024 * 1024

@@ -36,7 +36,7 @@ class Editor:
     `form` is what was posted. With `text`, the form has one box, for the whole file.
 
     `clashes` holds what was typed into boxes that someone else has changed since. It is shown, and not applied.
-    `rule` is the stored one with the edits made. It and `proof` are missing until `show_proof` is called.
+    `rule` is the stored one with the edits made. It and `proof` are missing until `set_proof` is called.
     """
 
     def __init__(
@@ -60,7 +60,7 @@ class Editor:
         self.recorded = 0
         self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
 
-    def change(self) -> Change | str:
+    def typed_change(self) -> Change | str:
         """Returns the change that the form makes. Raises FormFieldError."""
         return self.values["text"] if "text" in self.shown else rule_form.change_from_form(self.stored, self.typed)
 
@@ -70,7 +70,7 @@ class Editor:
             again = "It is shown as it is now, with those of your edits that still fit: check it and try again"
             raise BadInput("changed_since", f"it has changed since the page was loaded. {again}")
 
-    def show_proof(self, store: Store, proof: Proof, diff: str) -> None:
+    def set_proof(self, store: Store, proof: Proof, diff: str) -> None:
         self.rule, self.proof, self.diff = proof.draft.rule, proof, diff
         self.trial = rule_form.try_call(self.rule, self.values, store.rulebook)
         self.recorded = calls.count(store)

@@ -55,7 +55,7 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
         else reviewing.reviews(store, page.slice_of(waiting), QUICK_CALLS)
     ):
         cards.append(card := _build_card(store, review.proposal, {}))
-        card.editor.show_proof(store, review.proof, review.proof.draft.diff)
+        card.editor.set_proof(store, review.proof, review.proof.draft.diff)
     return request.page(
         "inbox.html",
         error,
@@ -75,7 +75,7 @@ def prove(request: RequestContext) -> Response:
     return request.page("live.html", editor=card.editor)
 
 
-def prove_list(request: RequestContext) -> Response:
+def show_list_with_verdicts(request: RequestContext) -> Response:
     """Renders the proposal list with full verdicts, which the page fetches after loading. It changes nothing."""
     return request.page(
         "proposal_list.html", listed=_listed_reviews(request.store, reviewing.waiting_proposals(request.store), None)
@@ -98,7 +98,7 @@ def decide_many(request: RequestContext) -> Response:
     text = f"{verb} {plural(len(decided.done), 'proposal')}."
     if decided.left_out:
         text += f" Left out as disputed: {names.format_ids(decided.left_out)}."
-    undo = f"/inbox?ids={decided.listed}" if decided.done and action != "undo" else ""
+    undo = f"/inbox?ids={decided.formatted_ids}" if decided.done and action != "undo" else ""
     return request.redirect("/inbox", FlashMessage.for_bulk_action(text, decided.refused.values(), undo))
 
 
@@ -152,8 +152,8 @@ def _prove_card(store: Store, card: ProposalCard, latest: int | None) -> None:
     except BadInput as error:
         editor.error = error
     else:
-        proof = reviewing.review_edit(store, card.proposal, edited, latest).proof
-        editor.show_proof(store, proof, proof.draft.diff)
+        proof = reviewing.review_edited_proposal(store, card.proposal, edited, latest).proof
+        editor.set_proof(store, proof, proof.draft.diff)
 
 
 def _edited_rule(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule | None:
@@ -185,7 +185,7 @@ def change_items(request: RequestContext) -> Response:
         raise BadInput("bad_arguments", "items can be made rules, kept as advice, dismissed or put back")
     wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked_values, "item")
     decided = deciding.decide_items(request.store, action, wanted)
-    undo = f"/items/{decided.listed}" if decided.done and action != "undo" else ""
+    undo = f"/items/{decided.formatted_ids}" if decided.done and action != "undo" else ""
     message = FlashMessage.for_bulk_action(
         _DONE[action].format(plural(len(decided.done), "item")), decided.refused.values(), undo
     )

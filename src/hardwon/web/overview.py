@@ -92,7 +92,7 @@ def weekly_bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> 
 def confidence_curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Curve:
     """Draws confidence up to now, and how it will go on fading unless the rule is validated."""
     now = clock.now()
-    start = min(max(clock.to_seconds(born), now - CURVE_DAYS * clock.DAY), now)
+    start = min(max(clock.to_epoch_seconds(born), now - CURVE_DAYS * clock.DAY), now)
     end = now + max(_SHORTEST_CURVE * clock.DAY - (now - start), min(_DAYS_AHEAD * clock.DAY, (now - start) / 4))
 
     def point(since: str, at: float) -> tuple[float, float]:
@@ -102,11 +102,11 @@ def confidence_curve(base: float, rate: float, born: str, validations: Sequence[
         steps = max(1, math.ceil(100 * (last - first) / (end - start)))
         return " ".join("{},{}".format(*point(since, first + (last - first) * n / steps)) for n in range(steps + 1))
 
-    since = max([born, *(at for at in validations if clock.to_seconds(at) <= start)])
-    renewed = sorted({at for at in validations if start < clock.to_seconds(at) <= now})
-    origins, edges = [since, *renewed], [start, *map(clock.to_seconds, renewed), now]
+    since = max([born, *(at for at in validations if clock.to_epoch_seconds(at) <= start)])
+    renewed = sorted({at for at in validations if start < clock.to_epoch_seconds(at) <= now})
+    origins, edges = [since, *renewed], [start, *map(clock.to_epoch_seconds, renewed), now]
     past = " ".join(map(decay_points, origins, edges, edges[1:]))
-    marks = [point(at, clock.to_seconds(at)) for at in renewed]
+    marks = [point(at, clock.to_epoch_seconds(at)) for at in renewed]
     return Curve(clock.stamp(start), past, decay_points(origins[-1], now, end), point(origins[-1], now), marks)
 
 
@@ -116,7 +116,7 @@ def render(store: Store) -> str:
     return rendering.render(
         "report.html",
         store.workspace,
-        **overview(store, left_out=store.rulebook.personal()),
+        **overview(store, left_out=store.rulebook.personal_slugs()),
         rows=rules.sort_rows(rows, "saves"),
         rules={rule.slug: rule for rule in store.rulebook.all()},
         today=rendering.local_date(clock.stamp()).isoformat(),

@@ -95,11 +95,11 @@ def form_values(rule: Rule) -> dict[str, str]:
     # If the person gives a prohibition a matcher, it denies unless they choose otherwise.
     enforce = "deny" if rule.type == "NEVER" and rule.is_advice and "enforce" not in rule.fields else rule.enforce
     values = {"title": printable(rule.title), "body": printable(rule.body), "enforce": enforce}
-    values |= {name: text_of(field, getattr(rule, name)) for name, field in SETTINGS.items()}
-    values |= {field.name: text_of(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
+    values |= {name: format_field_value(field, getattr(rule, name)) for name, field in SETTINGS.items()}
+    values |= {field.name: format_field_value(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
     for at, entry in enumerate(_entries_for_form(rule)):
         known = [name for name in entry if name in ENTRY_FIELDS]
-        values |= {input_name(name, at): text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
+        values |= {input_name(name, at): format_field_value(ENTRY_FIELDS[name], entry[name]) for name in known}
     return values
 
 
@@ -198,7 +198,7 @@ def _input_name_for_path(path: fields.Path, places: list[int]) -> str:
     return input_name(str(path[2]), places[int(path[1])]) if path[2:] and path[2] in ENTRY_FIELDS else ""
 
 
-def text_of(field: Field, value: Any) -> str:
+def format_field_value(field: Field, value: Any) -> str:
     if not value:
         return "0" if field.name == "priority" else ""
     if field.shape == "flag":

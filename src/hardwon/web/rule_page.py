@@ -11,7 +11,7 @@ from hardwon.base.rule import Rule
 from hardwon.inbox import editing
 from hardwon.store import archiving, events, file_transaction, lookup, rule_changes
 from hardwon.store.database import Store
-from hardwon.store.lookup import Item
+from hardwon.store.lookup import NamedItem
 from hardwon.upkeep import describing, metrics, rule_feedback
 from hardwon.upkeep.describing import Json
 from hardwon.web import overview
@@ -58,7 +58,7 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
     )
 
 
-def change(request: RequestContext) -> Response:
+def handle_post(request: RequestContext) -> Response:
     item, action = _requested_item(request), request.form.get("do")
     if action in _EDITS and not item.archived:
         return _handle_edit_form(request, editor_of(request, item.name))
@@ -72,7 +72,7 @@ def change(request: RequestContext) -> Response:
     return request.redirect(rule_url(item.name), message)
 
 
-def _requested_item(request: RequestContext) -> Item:
+def _requested_item(request: RequestContext) -> NamedItem:
     store, file = request.store, request.query.get("file")
     archived = (
         [one for one in lookup.list_archived(store, "rule") if store.workspace.relative(one.path) == file]
@@ -96,7 +96,7 @@ def _handle_edit_form(request: RequestContext, editor: Editor) -> Response:
     return show(request, fault, editor)
 
 
-def _apply_action(store: Store, item: Item, form: dict[str, str]) -> FlashMessage:
+def _apply_action(store: Store, item: NamedItem, form: dict[str, str]) -> FlashMessage:
     action, reason = "wrong" if "narrow" in form else form.get("do"), form.get("reason", "").strip()
     if action == "restore":
         return (
@@ -125,7 +125,7 @@ def _apply_action(store: Store, item: Item, form: dict[str, str]) -> FlashMessag
     )
 
 
-def _archive_or_restore(store: Store, item: Item, to_archive: bool, reason: str) -> FlashMessage:
+def _archive_or_restore(store: Store, item: NamedItem, to_archive: bool, reason: str) -> FlashMessage:
     with file_transaction.transaction(store) as changing:
         moved = archiving.move(changing, item, to_archive, reason)
     return FlashMessage(f"{'Archived' if to_archive else 'Restored'} to `{moved.dest_path}`.")
@@ -163,7 +163,7 @@ def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Ma
     target = f"rule:{rule.slug}"
     wrong, found = events.wrong_firing_ids(store, target), []
     for event in events.firings(store, target, page.start, page.size):
-        can_be_marked = is_active and event.type in rule_feedback.MARKABLE and rule_feedback.can_be_marked(event)
+        can_be_marked = is_active and event.type in rule_feedback.MARKABLE and rule_feedback.can_be_marked_wrong(event)
         found.append(row := FiringRow(event, can_be_marked, event.id in wrong))
         if row.can_be_marked and row.is_wrong:
             row.reply = form.get("reply", "") if form.get("firing") == str(event.id) else ""
@@ -190,10 +190,10 @@ def _undo_mark(store: Store, slug: str, firing: str) -> FlashMessage:
 
 
 def _add_narrowings(store: Store, rule: Rule, row: FiringRow) -> None:
-    firing = rule_feedback.firing_of(store, rule, row.event)
+    firing = rule_feedback.firing_from_event(store, rule, row.event)
     row.still_fires, row.needs_reply = firing.is_matched_by(rule), firing.example is None
     try:
-        firing = rule_feedback.firing_of(store, rule, row.event, row.reply) if row.reply else firing
+        firing = rule_feedback.firing_from_event(store, rule, row.event, row.reply) if row.reply else firing
     except BadInput as error:
         row.problem = error.message
     row.narrowings = [one.words for one in firing.narrowings()] if row.still_fires else []
@@ -225,17 +225,19 @@ def prove(request: RequestContext) -> Response:
 
 def preview(store: Store, editor: Editor, latest: int | None) -> None:
     try:
-        edit = editing.preview(store, editor.stored.slug, editor.change(), latest=latest)
+        edit = editing.preview(store, editor.stored.slug, editor.typed_change(), latest=latest)
     except BadInput as error:
         editor.error = FormFieldError("text", error.message) if "text" in editor.shown else error
     else:
-        editor.show_proof(store, edit.proof, edit.amendment.diff)
+        editor.set_proof(store, edit.proof, edit.amendment.diff)
         editor.warnings = edit.amendment.warnings if "text" in editor.shown else []
 
 
 def save(request: RequestContext, editor: Editor) -> FlashMessage:
     editor.require_version(request.form)
-    saved = editing.save(request.store, editor.stored.slug, editor.change(), editor.version, "edited in the dashboard")
+    saved = editing.save(
+        request.store, editor.stored.slug, editor.typed_change(), editor.version, "edited in the dashboard"
+    )
     return FlashMessage(
         "Saved. It holds from the next call." if saved.changed else "Nothing was changed.", saved=(editor.key,)
     )

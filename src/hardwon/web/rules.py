@@ -53,7 +53,7 @@ def show(request: RequestContext) -> Response:
     )
 
 
-def change(request: RequestContext) -> Response:
+def archive_ticked_or_undo(request: RequestContext) -> Response:
     """Archives the ticked rules, or undoes that."""
     store, is_undo = request.store, request.form.get("do") == "undo"
     slugs = request.query.pop("slugs", "").split("\n") if is_undo else request.ticked_values
@@ -116,7 +116,7 @@ def _leaf_texts(value: object) -> Iterator[str]:
 
 
 def show_instructions(request: RequestContext) -> Response:
-    every = instruction_lines.line_rows(request.store)
+    every = instruction_lines.report_rows(request.store)
     rows = [row for row in every if request.query.get("status", "") in ("", row["status"])]
     return request.page(
         "instructions.html",

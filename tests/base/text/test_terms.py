@@ -12,7 +12,7 @@ from hardwon.rules import indexing
 
 
 def action_terms(rule):
-    return indexing.required_terms(rule, indexing.index_weights(rule))
+    return indexing.trigger_terms_for_calls(rule, indexing.index_weights(rule))
 
 
 @pytest.mark.parametrize(

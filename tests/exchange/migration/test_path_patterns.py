@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon.base import globs
-from hardwon.exchange.migration.hookify import globs_for
+from hardwon.exchange.migration.hookify import regex_to_globs
 
 PATHS = [
     *(".env", "web/.ENV.local", "prod.env", "environment.py", "src/a.ts", "src/deep/b.tsx", "resrc/c.ts", "d.ts.map"),
@@ -26,7 +26,7 @@ def searched(pattern, paths):
     ],
 )
 def test_the_globs_match_the_same_paths(pattern):
-    assert [path for path in PATHS if globs.matches(globs_for(pattern), path)] == searched(pattern, PATHS) != []
+    assert [path for path in PATHS if globs.matches(regex_to_globs(pattern), path)] == searched(pattern, PATHS) != []
 
 
 PIECES = ["a", "b", "/", r"\.", ".", ".*", ".+", "[^/]*", "[^/]+", "(a|b/)", "b?", "[ab]", "$", "^", "|"]
@@ -37,11 +37,11 @@ NAMES = st.lists(st.sampled_from(["a", "b", "ab", "a.b", ".a", "ba"]), min_size=
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join), st.lists(NAMES, min_size=8, max_size=8))
 def test_they_never_match_more(pattern, paths):
     with suppress(ValueError):
-        matched = [path for path in paths if globs.matches(globs_for(pattern), path)]
+        matched = [path for path in paths if globs.matches(regex_to_globs(pattern), path)]
         assert searched(pattern, matched) == matched
 
 
 @pytest.mark.parametrize("pattern", [r"\w+\.py", "^/etc/", "(a", "a)", "(a|b)" * 9, "a.*" * 99, "(" * 5000])
 def test_what_no_glob_can_say_is_refused(pattern):
     with pytest.raises(ValueError, match=r"^its? "):
-        globs_for(pattern)
+        regex_to_globs(pattern)

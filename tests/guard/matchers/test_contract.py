@@ -35,7 +35,8 @@ def measure(limit, name, text):
 
 
 def holds(limit, target):
-    return bool(target.file and counting.Counts("max_width", limit, target, target.file).gained())
+    counts = target.file and counting.MatchCounts("max_width", limit, target, target.file)
+    return bool(counts and counts.patterns_with_more_matches())
 
 
 def describe(limit):

@@ -45,7 +45,7 @@ def withdraws_rule(text: str, subject: str = "") -> bool:
             orders = [at for at in _positions_of_listed_words(sentence, "ending") if 0 < rule - at <= _REACH]
             if any(_is_imperative(sentence, at) for at in orders) or _positions_of_listed_words(sentence, "outdated"):
                 return True
-        if _positions_of_listed_words(sentence, "changed") and _sentence_calls_harmless(sentence, subject):
+        if _positions_of_listed_words(sentence, "changed") and _sentence_says_harmless(sentence, subject):
             return True
     return False
 
@@ -60,12 +60,12 @@ def _is_imperative(sentence: list[Token], at: int) -> bool:
     return not is_denied and (not is_reproach or sentence[at - 1].folded in ("can", "may"))
 
 
-def calls_harmless(text: str, call: str) -> bool:
+def says_call_is_harmless(text: str, call: str) -> bool:
     """Returns whether a message says that something in a stopped call is harmless: "`npm view` is fine"."""
-    return any(_sentence_calls_harmless(sentence, call) for sentence in _split_sentences(text))
+    return any(_sentence_says_harmless(sentence, call) for sentence in _split_sentences(text))
 
 
-def _sentence_calls_harmless(sentence: list[Token], subject: str) -> bool:
+def _sentence_says_harmless(sentence: list[Token], subject: str) -> bool:
     named = {token.folded for token in tokenise(subject[:_MAX_MESSAGE].replace("`", "")) if len(token.text) > 1}
     subjects = [at for at, token in enumerate(sentence) if token.folded in named]
     negated = find_negations([token.folded for token in sentence])

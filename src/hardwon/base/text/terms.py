@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from hardwon.base.caching import lru_cache
 from hardwon.base.text import word_lists
-from hardwon.base.text.word_lists import is_written_without_spaces, plain_letters
+from hardwon.base.text.word_lists import is_written_without_spaces, normalise_letters
 
 # What a key of the recall index means when it starts with one of these. No term does.
 COMMAND_KEY = "$"
@@ -55,7 +55,7 @@ def split_into_word_parts(text: str) -> list[str]:
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
     if not text.isascii():
-        text = _separate_scripts(plain_letters(text))
+        text = _separate_scripts(normalise_letters(text))
     for name, spelling in _SYMBOLIC_NAMES:
         text = text.replace(name, spelling)
     found = []

@@ -43,7 +43,7 @@ def expand_alternatives(entry: str) -> list[str]:
 
 
 def fold(text: str) -> str:
-    return text.lower() if text.isascii() else plain_letters(text).casefold()
+    return text.lower() if text.isascii() else normalise_letters(text).casefold()
 
 
 def fold_without_apostrophes(text: str) -> str:
@@ -51,7 +51,7 @@ def fold_without_apostrophes(text: str) -> str:
     return fold(text).replace("'", "")
 
 
-def plain_letters(text: str) -> str:
+def normalise_letters(text: str) -> str:
     """Drops accents, and gives full-width letters and curly apostrophes their usual form. Letter case stays."""
     if text.isascii():
         return text
@@ -70,5 +70,5 @@ def without_combining_marks(text: str) -> str:
 
 
 def is_written_without_spaces(word: str) -> bool:
-    """Returns whether a text starts in a script whose words are not set off by spaces, such as Chinese or Korean."""
+    """Returns whether a text starts in Chinese, Japanese or Korean script, which is searched by character."""
     return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")

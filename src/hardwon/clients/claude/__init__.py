@@ -72,12 +72,12 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         hook_event.running_tasks = [text(task, "id") for task in object_list(payload, "background_tasks")]
         hook_event.scheduled = [text(one, "prompt") for one in object_list(payload, "session_crons")]
     elif hook_event.kind == "prompt":
-        from hardwon.clients.typed import slash_request, text_typed_by_person
+        from hardwon.clients.typed import slash_command_as_words, text_typed_by_person
 
         prompt = "" if hook_event.subagent else text(payload, "prompt")
-        hook_event.text, hook_event.request = text_typed_by_person(prompt), slash_request(prompt)
+        hook_event.text, hook_event.request = text_typed_by_person(prompt), slash_command_as_words(prompt)
         if "<task-notification>" in prompt:
-            hook_event.ended_tasks = ended_tasks(prompt)
+            hook_event.ended_tasks = finished_task_exit_codes(prompt)
     else:
         tool, given = text(payload, "tool_name"), object_field(payload, "tool_input")
         hook_event.action = to_tool_call(tool, given, hook_event.cwd, text(payload, "tool_use_id"))
@@ -128,7 +128,7 @@ def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     elif tool == "Write":
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("Edit", "MultiEdit"):
-        call.changes = payload.replacements(path, given)
+        call.changes = payload.edits_from_input(path, given)
     elif tool == "NotebookEdit":
         mode = text(given, "edit_mode") or "replace"
         cell = text(given, "cell_id") if mode == "replace" else ""
@@ -182,7 +182,7 @@ def _event_name(event: HookEvent) -> str:
     return "PreToolUse" if event.kind == "before" else "UserPromptSubmit"
 
 
-def ended_tasks(message: str) -> dict[str, int]:
+def finished_task_exit_codes(message: str) -> dict[str, int]:
     """Returns the exit code of each background task that a notification message reports as finished."""
     found = {}
     for block in message.split("<task-notification>")[1:]:
@@ -202,7 +202,7 @@ def _read_other_client(client: str, payload: Json, is_project_entry: bool) -> Ho
     """
     from hardwon.clients import registered
 
-    event = clients.hooks(client).read(payload, [])
+    event = clients.hooks_module(client).read(payload, [])
     return (
         None
         if event and is_project_entry and registered.has_hardwon_entry(client, event.origin or event.cwd)

@@ -21,10 +21,10 @@ from hardwon.clients.transcript import (
     SkippedLine,
     first_rows,
     parse_time,
+    pop_pending_call,
     read_lines,
     read_lines_at,
-    store_awaited_call,
-    take_awaited_call,
+    remember_pending_call,
 )
 from hardwon.clients.typed import text_typed_by_person
 
@@ -116,7 +116,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
                 call = to_tool_call(
                     text(block, "name"), object_field(block, "input"), text(row, "cwd"), text(block, "id")
                 )
-                store_awaited_call(memory, call.id, call)
+                remember_pending_call(memory, call.id, call)
     elif kind == "user":
         results = [block for block in object_list(message, "content") if block.get("type") == "tool_result"]
         for block in results:
@@ -140,7 +140,7 @@ def _is_from_a_person(row: Json) -> bool:
 
 
 def _result_events(row: Json, block: Json, memory: Json, name: str) -> Iterator[HookEvent]:
-    call = take_awaited_call(memory, text(block, "tool_use_id"))
+    call = pop_pending_call(memory, text(block, "tool_use_id"))
     output = content_text(block, "content") if (call and call.command) or block.get("is_error") else ""
     result = _read_result(row, block, call or ToolCall(), output)
     if call:
@@ -196,7 +196,7 @@ def find_notes(roots: list[Path]) -> list[Path]:
     return [path for folder in folders for path in sorted(folder.glob("*.md")) if path.is_file()]
 
 
-def feedback_note(path: Path) -> str:
+def read_feedback_note(path: Path) -> str:
     """Returns the text of a Claude Code memory note of type `feedback`, or empty for other types.
 
     Raises BadInput and OSError.

@@ -9,13 +9,13 @@ from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
+    int_field,
     latest_rows,
-    number,
     object_field,
     refusal_reason,
     require_object,
     result_from_exit_code,
-    strings,
+    string_list,
     text,
 )
 
@@ -85,7 +85,7 @@ def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     # The tool's namespace may stand before its name, as in `collaborationspawn_agent`.
     shared = payload.SUBAGENT if tool.endswith("spawn_agent") and not tool.startswith("mcp__") else None
     call = payload.call_with_tool_names(tool, given, cwd, id, shared, *payload.mcp_names(tool, "mcp__", "__"))
-    argv = strings(given, "command")
+    argv = string_list(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
         from hardwon.clients.patch import parse_changes
 
@@ -133,7 +133,7 @@ def _find_exit_code(transcript: str, id: str) -> int | None:
     items = (
         object_field(object_field(row, "payload"), "item") for row in latest_rows(transcript, "item_completed", id)
     )
-    return next((number(item, "exit_code") for item in items if item.get("id") == id), None)
+    return next((int_field(item, "exit_code") for item in items if item.get("id") == id), None)
 
 
 def can_add_context(event: HookEvent) -> bool:

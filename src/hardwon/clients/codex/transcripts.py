@@ -10,19 +10,19 @@ from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients.codex import to_tool_call
 from hardwon.clients.health import home_of, is_within_any
-from hardwon.clients.patch import update_changes
-from hardwon.clients.payload import clip_output, content_text, number, object_field, result_from_exit_code, text
+from hardwon.clients.patch import edits_from_hunks
+from hardwon.clients.payload import clip_output, content_text, int_field, object_field, result_from_exit_code, text
 from hardwon.clients.transcript import (
     Json,
     ReadProgress,
     SkippedLine,
     first_rows,
-    parse_nested,
+    parse_json_string,
     parse_time,
+    pop_pending_call,
     read_lines,
     read_lines_at,
-    store_awaited_call,
-    take_awaited_call,
+    remember_pending_call,
 )
 from hardwon.clients.typed import text_typed_by_person
 
@@ -91,7 +91,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     elif kind in _CALLS:
         given = (
             object_field(body, "arguments")
-            or parse_nested(text(body, "arguments"))
+            or parse_json_string(text(body, "arguments"))
             or object_field(body, "action")
             or {"input": body.get("input")}
         )
@@ -101,8 +101,8 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             tool = f"{server.removesuffix('__')}__{tool}"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
             id = text(body, "call_id")
-            store_awaited_call(memory, id, to_tool_call(tool, given, cwd, id))
-    elif kind in _OUTPUTS and (call := take_awaited_call(memory, text(body, "call_id"))):
+            remember_pending_call(memory, id, to_tool_call(tool, given, cwd, id))
+    elif kind in _OUTPUTS and (call := pop_pending_call(memory, text(body, "call_id"))):
         output = content_text(body, "output") or content_text(object_field(body, "output"), "content")
         result = _read_result(output, call)
         # A command that is still running gets an item of its own when it ends.
@@ -130,8 +130,8 @@ def _events_of_item(row: Json, item: Json, memory: Json, name: str) -> Iterator[
     elif kind in ("CommandExecution", "FileChange", "McpToolCall") and id != memory.get("reported"):
         if item.get("source") == "user_shell":
             return
-        asked = take_awaited_call(memory, id)
-        status, code = item.get("status"), number(item, "exit_code")
+        asked = pop_pending_call(memory, id)
+        status, code = item.get("status"), int_field(item, "exit_code")
         if kind == "CommandExecution":
             call = to_tool_call("Bash", item, _folder_from_uri(text(item, "cwd")) or memory.get("cwd", ""), id)
             result = Result(result_from_exit_code(code), clip_output(text(item, "aggregated_output")), code)
@@ -153,7 +153,7 @@ def _file_changes(files: Json) -> Iterator[FileChange]:
     for path in files:
         change = object_field(files, path)
         if change.get("type") == "update":
-            yield from update_changes(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
+            yield from edits_from_hunks(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
         elif change.get("type") == "delete":
             yield FileChange(path, "delete")
         else:
@@ -161,8 +161,8 @@ def _file_changes(files: Json) -> Iterator[FileChange]:
 
 
 def _read_result(output: str, call: ToolCall) -> Result:
-    if wrapped := object_field(whole := parse_nested(output), "metadata"):
-        code, output = number(wrapped, "exit_code"), text(whole, "output")
+    if wrapped := object_field(whole := parse_json_string(output), "metadata"):
+        code, output = int_field(wrapped, "exit_code"), text(whole, "output")
     else:
         header, divided, rest = output.partition("Output:\n")
         found = _EXIT_CODE.search(header[:300])

@@ -21,7 +21,7 @@ from hardwon.clients.payload import (
     refusal_reason,
     require_object,
     result_from_exit_code,
-    strings,
+    string_list,
     text,
 )
 
@@ -138,7 +138,7 @@ def to_tool_call(tool: str, arguments: object, cwd: str) -> ToolCall:
 
         call.changes = parse_changes(text(given, "input", "patch"))
     elif tool in ("grep", "rg"):
-        places = strings(given, "paths") or [path or text(given, "paths")]
+        places = string_list(given, "paths") or [path or text(given, "paths")]
         call.reads = [file for place in places for file in payload.searched_files(cwd, place, text(given, "glob"))]
     elif not path:
         return call
@@ -147,7 +147,7 @@ def to_tool_call(tool: str, arguments: object, cwd: str) -> ToolCall:
     elif tool in ("create", "write") or given.get("command") == "create":
         call.changes = [FileChange(path, "write", text(given, "file_text", "content"))]
     elif tool in ("edit", "str_replace", "str_replace_editor"):
-        call.changes = payload.replacements(path, given)
+        call.changes = payload.edits_from_input(path, given)
     return call
 
 

@@ -14,10 +14,10 @@ from hardwon.clients.transcript import (
     SkippedLine,
     first_rows,
     parse_time,
+    pop_pending_call,
     read_lines,
     read_lines_at,
-    store_awaited_call,
-    take_awaited_call,
+    remember_pending_call,
 )
 from hardwon.clients.typed import text_typed_by_person
 
@@ -61,8 +61,8 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             yield event
     elif kind == "tool.execution_start":
         call = to_tool_call(text(data, "toolName"), data.get("arguments"), memory.get("cwd", ""))
-        store_awaited_call(memory, text(data, "toolCallId"), call)
-    elif kind == "tool.execution_complete" and (done := take_awaited_call(memory, text(data, "toolCallId"))):
+        remember_pending_call(memory, text(data, "toolCallId"), call)
+    elif kind == "tool.execution_complete" and (done := pop_pending_call(memory, text(data, "toolCallId"))):
         event = _make_event("after", row, memory, name)
         event.action, event.result = done, _read_result(data, done)
         yield event

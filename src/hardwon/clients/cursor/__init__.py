@@ -10,13 +10,13 @@ from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
     embedded_object,
+    int_field,
     join_paragraphs,
-    number,
     object_list,
     refusal_reason,
     require_object,
     result_from_exit_code,
-    strings,
+    string_list,
     text,
 )
 
@@ -50,11 +50,11 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     parent, conversation = text(payload, "parent_agent_id"), text(payload, "conversation_id", "session_id")
     if kind is None or (kind in ("reply", "stop") and (parent or text(payload, "status") in ("aborted", "error"))):
         return None
-    origin = _project_folder(strings(payload, "workspace_roots"))
+    origin = _project_folder(string_list(payload, "workspace_roots"))
     hook_event = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
     hook_event.transcript = text(payload, "transcript_path")
     hook_event.subagent = conversation if parent else ""
-    hook_event.fresh, hook_event.again = kind == "start", bool(number(payload, "loop_count"))
+    hook_event.fresh, hook_event.again = kind == "start", bool(int_field(payload, "loop_count"))
     if kind == "reply":
         hook_event.text = text(payload, "text")
     elif kind == "prompt" and not parent:
@@ -101,7 +101,7 @@ def to_tool_call(tool: str, given: Json, cwd: str) -> ToolCall:
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
         whole = [FileChange(path, "write", text(given, "content", "contents"))]
         call.changes = (
-            payload.replacements(path, given) if object_list(given, "edits") or "new_string" in given else whole
+            payload.edits_from_input(path, given) if object_list(given, "edits") or "new_string" in given else whole
         )
     elif tool == "Delete":
         call.changes = [FileChange(path, "delete")]
@@ -114,7 +114,7 @@ def _success_result(payload: Json, call: ToolCall) -> Result:
     if not call.command:
         return Result("ok")
     outcome = embedded_object(payload, "tool_output")
-    code = number(outcome, "exitCode")
+    code = int_field(outcome, "exitCode")
     return Result(
         result_from_exit_code(code),
         clip_output(join_paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))),

@@ -14,7 +14,7 @@ from hardwon.clients.payload import (
     object_field,
     refusal_reason,
     require_object,
-    strings,
+    string_list,
     text,
 )
 
@@ -78,11 +78,11 @@ def to_tool_call(tool: str, given: Json, cwd: str) -> ToolCall:
     elif tool == "write_file" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "replace" and path:
-        call.changes = payload.replacements(path, given)
+        call.changes = payload.edits_from_input(path, given)
     elif tool == "read_file" and path:
         call.reads = [path]
     elif tool == "read_many_files":
-        call.reads = strings(given, "include") or strings(given, "paths")
+        call.reads = string_list(given, "include") or string_list(given, "paths")
     elif tool in ("grep_search", "search_file_content"):
         call.reads = payload.searched_files(
             cwd, text(given, "dir_path", "path"), text(given, "include_pattern", "include")

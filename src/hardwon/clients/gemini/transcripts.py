@@ -104,19 +104,19 @@ def _events_of_row(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
         memory.update(conversation=text(row, "sessionId"), subagent=row.get("kind") == "subagent")
     elif row.get("type") == "user" and not memory.get("subagent"):
         words = text_typed_by_person(content_text(row, "displayContent") or content_text(row, "content"))
-        if words and _is_new(text(row, "id"), memory):
+        if words and _is_first_seen(text(row, "id"), memory):
             event = _make_event("prompt", row, memory, cwd)
             event.text = words
             yield event
     for step in object_list(row, "toolCalls"):
-        if step.get("status") in ("success", "error", "cancelled") and _is_new(text(step, "id"), memory):
+        if step.get("status") in ("success", "error", "cancelled") and _is_first_seen(text(step, "id"), memory):
             event = _make_event("after", row | step, memory, cwd)
             event.action = to_tool_call(text(step, "name"), object_field(step, "args"), cwd)
             event.result = _read_result(step, event.action)
             yield event
 
 
-def _is_new(id: str, memory: Json) -> bool:
+def _is_first_seen(id: str, memory: Json) -> bool:
     seen = memory.setdefault("seen", [])
     if id and id in seen:
         return False

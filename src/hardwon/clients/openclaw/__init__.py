@@ -10,7 +10,7 @@ from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
     content_text,
-    number,
+    int_field,
     object_field,
     refusal_reason,
     require_object,
@@ -85,7 +85,7 @@ def _read_call(event: Json, cwd: str) -> ToolCall:
     elif tool == "write" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "edit" and path:
-        call.changes = payload.replacements(path, given)
+        call.changes = payload.edits_from_input(path, given)
     elif tool == "read" and path:
         call.reads = [path]
     elif tool == "grep":
@@ -97,7 +97,7 @@ def _read_result(event: Json, call: ToolCall) -> Result:
     outcome = object_field(event, "result")
     details = object_field(outcome, "details")
     output = text(details, "aggregated") or content_text(outcome, "content") or text(event, "error")
-    code = number(details, "exitCode") if call.command else None
+    code = int_field(details, "exitCode") if call.command else None
     if code is not None:
         return Result(result_from_exit_code(code), clip_output(output), code)
     if details.get("status") == "blocked" or output.startswith(MARK):

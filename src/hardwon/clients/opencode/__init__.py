@@ -9,13 +9,13 @@ from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
-    number,
+    int_field,
     object_field,
     object_list,
     refusal_reason,
     require_object,
     result_from_exit_code,
-    strings,
+    string_list,
     text,
 )
 
@@ -69,7 +69,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         hook_event.action = to_tool_call(text(given, "tool"), arguments, folder, text(given, "callID"))
         hook_event.result = read_result(hook_event.action, output) if kind == "after" else None
     if hook_event.action and "servers" in payload:  # the configured servers settle which names are possible
-        prefixes = tuple(f"mcp:{server}:" for server in strings(payload, "servers"))
+        prefixes = tuple(f"mcp:{server}:" for server in string_list(payload, "servers"))
         hook_event.action.tools = [
             name for name in hook_event.action.tools if ":" not in name or name.startswith(prefixes)
         ]
@@ -101,7 +101,7 @@ def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     elif tool == "write" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("edit", "multiedit") and path:
-        call.changes = payload.replacements(path, given)
+        call.changes = payload.edits_from_input(path, given)
     elif tool == "read" and path:
         call.reads = [path]
     elif tool == "grep":
@@ -112,7 +112,7 @@ def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
 def read_result(call: ToolCall, outcome: Json) -> Result:
     if not call.command:
         return Result("ok")
-    code = number(object_field(outcome, "metadata"), "exit")
+    code = int_field(object_field(outcome, "metadata"), "exit")
     output = text(outcome, "output").partition(f"\n\n{MARK}")[0].removeprefix("(no output)")
     return Result(result_from_exit_code(code), clip_output(output), code)
 

@@ -69,7 +69,7 @@ def arguments_to_run(client: str, command: str) -> str | list[str]:
         return [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", command]
     if command.startswith("call "):
         return system.shell_arguments(command)
-    return [program_of(command), client]
+    return [program_in_command(command), client]
 
 
 def init_command(client: str, *, is_global: bool = False, shared: bool = False) -> str:
@@ -86,7 +86,7 @@ def is_shared(command: str) -> bool:
     return _WIDER_PATH in command or f"call {PROGRAM} " in command or f"& '{PROGRAM}' " in command
 
 
-def program_of(command: str) -> str:
+def program_in_command(command: str) -> str:
     if on_windows := re.search(rf"(?:[A-Za-z]:|\\\\)[^\"]*?{PROGRAM}\.exe", command):
         return on_windows[0].replace("''", "'")
     try:

@@ -13,7 +13,7 @@ from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.clients import GLOBAL
 from hardwon.clients.health import FixableProblem, GuardEntry, Health
-from hardwon.clients.payload import strings, text
+from hardwon.clients.payload import string_list, text
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM, hook_command, init_command, program_problem
 from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_hardwon, read_setting
@@ -69,7 +69,7 @@ class HookEntries:
         """Returns the command line that a hook entry runs on this operating system."""
         fields = entry if isinstance(entry, dict) else {}
         command = text(fields, *(self.windows[:1] if system.IS_WINDOWS else ()), self.key)
-        return " ".join([command, *strings(fields, "args")])
+        return " ".join([command, *string_list(fields, "args")])
 
     def add(self, settings: JsonSettings, program: str) -> None:
         is_new = settings.document.get("hooks") is None
@@ -154,7 +154,7 @@ class HookEntries:
         return health
 
     def _check_settings(self, settings: JsonSettings, name: str) -> Health:
-        entries = [(route, command, shell.program_of(command)) for route, command in self.find(settings)]
+        entries = [(route, command, shell.program_in_command(command)) for route, command in self.find(settings)]
         if not entries:
             return Health(False)
         programs = list(dict.fromkeys(program for _, _, program in entries))

@@ -155,13 +155,13 @@ def mentions_hardwon(path: Path) -> bool:
 
 
 @dataclass
-class _Node:
+class _JsonNode:
     start: int  # of the member's name, if it has one
     opening: int
     end: int = 0
     comma: int | None = None
     value: Any = None
-    children: list[tuple[str | int, "_Node"]] = field(default_factory=list)
+    children: list[tuple[str | int, "_JsonNode"]] = field(default_factory=list)
 
 
 class JsonDocument:
@@ -222,7 +222,7 @@ class JsonDocument:
         inside = self.text[node.opening + 1 : node.end - 1]
         return inside.isspace() and "\n" in inside
 
-    def _ends_in_comment(self, node: _Node) -> bool:
+    def _ends_in_comment(self, node: _JsonNode) -> bool:
         """Returns whether the last `//` before the node opens a comment, and is not part of a string."""
         line = self.text[: node.start].rstrip().rpartition("\n")[2]
         return "//" in re.sub(r'"(?:[^"\\]|\\.)*+"', "", line)
@@ -230,7 +230,7 @@ class JsonDocument:
     def _format_value(self, value: Any, margin: str) -> str:
         return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", margin)
 
-    def _find_node(self, route: Route) -> _Node:
+    def _find_node(self, route: Route) -> _JsonNode:
         node = self._root
         for step in route:
             node = dict(node.children)[step]
@@ -246,8 +246,8 @@ class JsonDocument:
         gap = _GAP.match(self.text, at)
         return gap.end() if gap else at
 
-    def _parse(self, at: int) -> _Node:
-        text, node = self.text, _Node(at, at)
+    def _parse(self, at: int) -> _JsonNode:
+        text, node = self.text, _JsonNode(at, at)
         closing = {"{": "}", "[": "]"}.get(text[at : at + 1])
         if closing is None:
             node.value, node.end = _SCALARS.raw_decode(text, at)

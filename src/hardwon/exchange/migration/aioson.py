@@ -39,11 +39,11 @@ def read(root: Path, folder: Path) -> SourceData:
     _read_rules(found, folder / "rules")
     for file in found.walk(folder / "brains", ".brain.json"):
         name, day = _split_archived_name(file.relative_to(folder / "brains").as_posix()[: -len(".brain.json")])
-        if (brain := found.json(file)) is not None:
+        if (brain := found.read_json(file)) is not None:
             found.files.append(SourceFile(name, brain, file, True, day))
     _read_features(found, folder / "context")
     _read_settings(found, folder)
-    if _read_runtime(found, folder):
+    if _read_runtime_database(found, folder):
         _add_creation_dates(found, folder / "rules")
     return found
 
@@ -77,11 +77,11 @@ def _split_archived_name(name: str) -> tuple[str, str]:
 
 def _read_features(found: SourceData, context: Path) -> None:
     file, columns = context / "features.md", ["slug", "status", "started", "completed"]
-    rows = [_table_cells(line) for line in (found.text(file, lenient_json.MAX_BYTES) or "").split("\n")]
+    rows = [_table_cells(line) for line in (found.read_text(file, lenient_json.MAX_BYTES) or "").split("\n")]
     for line, (cells, below) in enumerate(zip(rows, [*rows[1:], []], strict=True), 1):
-        if _is_rule(below) or {"slug", "status"} <= set(map(lenient_json.snake_case, cells)):
+        if _is_table_separator(below) or {"slug", "status"} <= set(map(lenient_json.snake_case, cells)):
             columns = [{"feature": "slug"}.get(name, name) for name in map(lenient_json.snake_case, cells)]
-        elif any(cells) and not _is_rule(cells):
+        elif any(cells) and not _is_table_separator(cells):
             row = lenient_json.with_snake_keys(dict(zip(columns, cells, strict=False)))
             slug, status = (
                 lenient_json.text(row, "slug"),
@@ -91,7 +91,7 @@ def _read_features(found: SourceData, context: Path) -> None:
                 found.skip(file, line, f"a feature needs a slug, and a status among {', '.join(list(_STATUSES)[:5])}")
                 continue
             started, closed = (
-                found.value(file, line, lenient_json.time, row, name) or "" for name in ("started", "completed")
+                found.read_value(file, line, lenient_json.time, row, name) or "" for name in ("started", "completed")
             )
             is_open = _STATUSES[status] in ("in_progress", "paused")
             closed = "" if is_open else closed or started or clock.stamp()
@@ -106,13 +106,13 @@ def _table_cells(line: str) -> list[str]:
     )
 
 
-def _is_rule(cells: list[str]) -> bool:
+def _is_table_separator(cells: list[str]) -> bool:
     return bool(cells) and all("-" in cell and not cell.strip(":-") for cell in cells)
 
 
 def _read_settings(found: SourceData, folder: Path) -> None:
     file = folder / "config" / "learning-loop.json"
-    for name, value in lenient_json.with_snake_keys(found.json(file), drop_empty=False).items():
+    for name, value in lenient_json.with_snake_keys(found.read_json(file), drop_empty=False).items():
         if name in _SETTINGS:
             found.settings[_SETTINGS[name]] = value, file
         elif not name.startswith("$"):
@@ -129,7 +129,7 @@ def _read_classification(found: SourceData, file: Path) -> str:
     )
 
 
-def _read_runtime(found: SourceData, folder: Path) -> bool:
+def _read_runtime_database(found: SourceData, folder: Path) -> bool:
     """Reads AIOSON's database, and returns whether there was one."""
     file = folder / "runtime" / "aios.sqlite"
     tables: dict[str, list[Json]] = {}
@@ -146,10 +146,10 @@ def _read_runtime(found: SourceData, folder: Path) -> bool:
         row.get("learning_id"): (file, lenient_json.with_snake_keys(row)) for row in tables.get("project_learnings", ())
     }
     for copy in found.walk(folder / "context" / ARCHIVE, ".json"):
-        if name := lenient_json.text(row := lenient_json.with_snake_keys(found.json(copy)), "learning_id"):
+        if name := lenient_json.text(row := lenient_json.with_snake_keys(found.read_json(copy)), "learning_id"):
             learnings.setdefault(name, (copy, row | {"status": "archived"}))
     for row in tables.get("execution_events", ()):
-        _add_load(found, file, lenient_json.with_snake_keys(row))
+        _add_load_event(found, file, lenient_json.with_snake_keys(row))
     for row in tables.get("evolution_log", ()):
         _add_history_entry(found, file, lenient_json.with_snake_keys(row))
     for place, row in learnings.values():
@@ -163,10 +163,10 @@ def _add_learning(found: SourceData, file: Path, row: Json) -> None:
         found.skip(file, None, f"the learning {name} has no title")
         return
     created, seen_at, changed = (
-        found.value(file, None, lenient_json.time, row, key, "created_at") or ""
+        found.read_value(file, None, lenient_json.time, row, key, "created_at") or ""
         for key in ("created_at", "last_reinforced", "updated_at")
     )
-    confidence = found.value(file, None, lenient_json.confidence, row)
+    confidence = found.read_value(file, None, lenient_json.confidence, row)
     lesson = Lesson(
         title,
         kind if kind in LESSON_TYPES else "process",
@@ -188,14 +188,14 @@ def _add_learning(found: SourceData, file: Path, row: Json) -> None:
     ):
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
         found.history.append(entry | {"start_at": changed, "end_at": changed})
-    seen = found.value(file, None, lenient_json.count, row, "frequency") or 1
+    seen = found.read_value(file, None, lenient_json.count, row, "frequency") or 1
     found.lessons.append(SourceLesson(lesson, file, None, [Event("lesson_seen", at=seen_at, count=seen)]))
 
 
-def _add_load(found: SourceData, file: Path, row: Json) -> None:
+def _add_load_event(found: SourceData, file: Path, row: Json) -> None:
     payload, kind = _parse_payload(row), row["event_type"]
     slug = lenient_json.text(payload, "target_slug") or lenient_json.text(row, "message").partition(":")[2]
-    if not slug or not (at := found.value(file, None, lenient_json.time, row, "created_at")):
+    if not slug or not (at := found.read_value(file, None, lenient_json.time, row, "created_at")):
         found.skip(file, None, f"the load {row.get('id')} has no target or no time")
         return
     event = Event(kind, at=at, target=f"{kind.partition('_')[0]}:{slug.lower()}", source=found.tool)
@@ -209,11 +209,11 @@ def _add_load(found: SourceData, file: Path, row: Json) -> None:
 
 def _add_history_entry(found: SourceData, file: Path, row: Json) -> None:
     kind, name, event_type = (lenient_json.text(row, key) for key in ("target_type", "target_id", "event_type"))
-    start = found.value(file, None, lenient_json.time, row, "start_at", "applied_at")
+    start = found.read_value(file, None, lenient_json.time, row, "start_at", "applied_at")
     if not (start and name and event_type and kind in ("rule", "learning", "brain", "feature")):
         found.skip(file, None, f"the history entry {row.get('id')} is about no rule, learning, brain or feature")
         return
-    payload, end = _parse_payload(row), found.value(file, None, lenient_json.time, row, "end_at")
+    payload, end = _parse_payload(row), found.read_value(file, None, lenient_json.time, row, "end_at")
     # An open distillation is a lock, and its owner will never close this copy.
     state = "failed" if event_type == "auto_distillation" and not end else lenient_json.text(payload, "state")
     found.history.append(

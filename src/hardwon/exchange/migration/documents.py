@@ -66,7 +66,7 @@ def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
     ours: dict[str, Any] = {"type": rule_type(title), "load": "always" if always else None, "scope": []}
     for name, value in given.items():
         if name in _SCOPES:
-            for glob in lenient_json.words(value):
+            for glob in lenient_json.string_list(value):
                 if problem := _field_validation_error("scope", [glob]):
                     found.skip(file, document.line(name), problem)
                 else:
@@ -77,14 +77,14 @@ def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
             ours["category"] = value
         elif name in DEFAULTS or name == "aliases":
             ours[f"old_{name}"] = value
-            found.warnings.append(found.add_warning(file, document.line(name), f"`{name}` is kept as `old_{name}`"))
+            found.warnings.append(found.report_entry(file, document.line(name), f"`{name}` is kept as `old_{name}`"))
         elif value not in (title, file.stem):
             ours[name] = value
     slug = key.rpartition(".")[0]
     try:
         return SourceRule(Rule(slug, title, body, fields.validate_fields(ours)), key, file, name=slug)
     except BadInput as error:
-        found.refuse(file, error)
+        found.skip_for_error(file, error)
         return None
 
 
@@ -94,7 +94,7 @@ def read_document(found: SourceData, file: Path, verbatim: str = "") -> Document
     The other tools read front matter line by line, and so accept these. Fields named in `verbatim` hold patterns, in
     which ` #` starts no comment and `\b` is no backspace.
     """
-    if (text := found.text(file)) is None:
+    if (text := found.read_text(file)) is None:
         return None
     try:
         try:
@@ -136,7 +136,7 @@ def _fix_yaml_quoting(text: str, verbatim: str, repair: bool) -> str:
         if is_pattern or (repair and not _is_yaml(value)):
             listed = value[0] + value[-1] == "[]" and name != verbatim
             bare = value[1:-1] if value[0] == value[-1] in "\"'" else value
-            lines[n] = start + json.dumps(lenient_json.words(value[1:-1]) if listed else bare, ensure_ascii=False)
+            lines[n] = start + json.dumps(lenient_json.string_list(value[1:-1]) if listed else bare, ensure_ascii=False)
     return "\n".join(lines)
 
 

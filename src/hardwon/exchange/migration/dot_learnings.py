@@ -21,7 +21,9 @@ _RETIRED = ("wont_fix", "won't_fix", "obsolete", "superseded", "archived", "reje
 def read(root: Path, files: Iterable[Path]) -> SourceData:
     found = SourceData("learnings", root)
     for file in files:
-        for line, heading, text in _split_sections(printable(found.text(file, lenient_json.MAX_BYTES) or ""), (1, 2)):
+        for line, heading, text in _split_sections(
+            printable(found.read_text(file, lenient_json.MAX_BYTES) or ""), (1, 2)
+        ):
             entry = _ENTRY.match(heading)
             if entry and re.search("YYYY|XXX", entry["id"]):
                 continue  # the template
@@ -50,19 +52,19 @@ def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str],
         *(f"{name}:\n{body}" for name, body in parts.items() if body),
     ]
     details += [f"Related files: {facts['related_files']}"] if "related_files" in facts else []
-    created = found.value(file, line, lenient_json.time, facts, "logged", "first_seen") or ""
+    created = found.read_value(file, line, lenient_json.time, facts, "logged", "first_seen") or ""
     lesson = Lesson(
         " ".join(first.split()) or entry["name"] or entry["id"],
         category=lenient_json.text(facts, "area").lower(),
         evidence="\n\n".join(filter(None, details)),
-        tags=lenient_json.words(facts.get("tags")),
+        tags=lenient_json.string_list(facts.get("tags")),
         source="failure" if entry["kind"].upper() == "ERR" else found.tool,
         status="archived" if lenient_json.snake_case(facts.get("status")) in _RETIRED else "active",
         created_at=created,
         id=entry["id"],
     )
-    seen = found.value(file, line, lenient_json.count, facts, "recurrence_count") or 1
-    at = found.value(file, line, lenient_json.time, facts, "last_seen") or created
+    seen = found.read_value(file, line, lenient_json.count, facts, "recurrence_count") or 1
+    at = found.read_value(file, line, lenient_json.time, facts, "last_seen") or created
     return SourceLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
 
 

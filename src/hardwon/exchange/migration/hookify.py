@@ -55,7 +55,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
             ours = fields.to_short_form(fields.validate_fields(ours | {"match": _convert_conditions(given)}))
             if len(ours.get("line", ())) > 1:
                 said = "its two conditions now hold only where they match separate parts of the command"
-                found.warnings.append(found.add_warning(file, document.line("conditions"), said))
+                found.warnings.append(found.report_entry(file, document.line("conditions"), said))
         except fields.BadField as error:
             line = max(map(document.line, (error.field,) if error.field in _OWN else ("pattern", "conditions")))
             found.skip(file, line, f"{error.message}; its text is kept, and matches nothing")
@@ -125,7 +125,7 @@ def _combine_patterns(patterns: dict[str, list[str]]) -> dict[str, Any]:
         raise fields.BadField("conditions", "they are about both a command and a file")
     try:
         entry = _path_regex_to_fields(patterns.pop("paths")[0]) if "paths" in patterns else {}
-        unwanted = [f"!{glob}" for pattern in exempt for glob in globs_for(pattern)]
+        unwanted = [f"!{glob}" for pattern in exempt for glob in regex_to_globs(pattern)]
     except ValueError as error:
         raise fields.BadField("conditions", f"no glob matches the same paths: {error}") from None
     return patterns | entry | ({"paths": [*entry.get("paths", ["*"]), *unwanted]} if unwanted else {})
@@ -133,7 +133,7 @@ def _combine_patterns(patterns: dict[str, list[str]]) -> dict[str, Any]:
 
 def _path_regex_to_fields(pattern: str) -> dict[str, list[str]]:
     try:
-        return {"paths": globs_for(pattern)}
+        return {"paths": regex_to_globs(pattern)}
     except ValueError:
         if "/" in pattern or "^" in pattern or not pattern.endswith("$"):
             raise
@@ -151,7 +151,7 @@ def _convert_stop_rule(entry: dict[str, Any]) -> dict[str, Any]:
     return {"when": "reply" if entry.keys() & {"content", "lacks"} else "finish", **entry}
 
 
-def globs_for(pattern: str) -> list[str]:
+def regex_to_globs(pattern: str) -> list[str]:
     """Converts a regular expression for paths to globs. Raises ValueError."""
     if pattern.count("(") > MAX_GLOBS or len(pattern) > MAX_PATTERN:
         raise ValueError("it is too long")

@@ -34,15 +34,15 @@ def read(root: Path, folder: Path) -> SourceData:
     found = SourceData("learning-loop", root)
     for name, take in (("rules", _read_rule), ("lessons", _read_lesson)):
         if found.is_readable(file := folder / f"{name}.json"):
-            document = lenient_json.Document.read(file, found.name(file))
+            document = lenient_json.Document.read(file, found.display_path(file))
             if document.entries(name) is None and document.value:
-                raise Corrupt("bad_json", f"{found.name(file)}:1: expected a list, or one under `{name}`")
-            for line, record in document.numbered(name):
+                raise Corrupt("bad_json", f"{found.display_path(file)}:1: expected a list, or one under `{name}`")
+            for line, record in document.entries_with_line_numbers(name):
                 take(found, file, line, record)
     _read_logs(found, folder)
     if folder.parent.name == "memory":
         _read_notes(found, folder.parent.parent / "SESSION-STATE.md")
-    if (phrases := found.json(file := folder / "feedback-signals.json")) is not None:
+    if (phrases := found.read_json(file := folder / "feedback-signals.json")) is not None:
         found.files.append(SourceFile(file.name, phrases, file))
     for other in sorted(folder.iterdir()):
         if other.name not in _READ and not other.name.lower().startswith((".", "readme.")):
@@ -68,11 +68,11 @@ def _read_rule(found: SourceData, file: Path, line: int, record: Any) -> None:
     if lenient_json.text(given, "status").lower() in _RETIRED or not lenient_json.flag(given.get("enabled", True)):
         old.archived_on, old.reason = clock.today(), "retired in learning-loop"
     found.rules.append(old)
-    if validation := entry.validation(f"rule:{old.key}"):
+    if validation := entry.validation_event(f"rule:{old.key}"):
         found.counts.append(validation)
-    if violations := found.value(file, line, lenient_json.count, given, "violations"):
-        at = found.value(file, line, lenient_json.time, given, "last_checked") or entry.last_validated
-        at = at or (rule.created and clock.stamp(clock.to_seconds(rule.created)))
+    if violations := found.read_value(file, line, lenient_json.count, given, "violations"):
+        at = found.read_value(file, line, lenient_json.time, given, "last_checked") or entry.last_validated
+        at = at or (rule.created and clock.stamp(clock.to_epoch_seconds(rule.created)))
         found.counts.append(Event("violation", at=at, target=f"rule:{old.key}", count=violations))
 
 
@@ -82,17 +82,17 @@ def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
         found.skip(file, line, "it has no `lesson` text")
         return
     created, validated = (
-        found.value(file, line, lenient_json.time, given, key) or "" for key in ("created", "last_validated")
+        found.read_value(file, line, lenient_json.time, given, key) or "" for key in ("created", "last_validated")
     )
     details = [f"{name.title()}: {lenient_json.text(given, name)}" for name in ("trigger", "action") if name in given]
     kind, rule = lenient_json.text(given, "type").lower(), given.get("promoted_to_rule")
-    confidence = found.value(file, line, lenient_json.confidence, given)
+    confidence = found.read_value(file, line, lenient_json.confidence, given)
     lesson = Lesson(
         title,
         kind if kind in LESSON_TYPES else "process",
         lenient_json.text(given, "category"),
         "\n".join([lenient_json.text(given, "context"), *details]).strip(),
-        lenient_json.words(given.get("tags")),
+        lenient_json.string_list(given.get("tags")),
         confidence=Lesson.confidence if confidence is None else confidence,
         source=found.tool,
         status="promoted" if rule else "active",
@@ -101,13 +101,13 @@ def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
         id=lenient_json.text(given, "id"),
     )
     if made := next((old.rule for old in found.rules if lesson.id and old.name == lesson.rule != ""), None):
-        at = clock.stamp(clock.to_seconds(made.created)) if made.created else lesson.created_at
+        at = clock.stamp(clock.to_epoch_seconds(made.created)) if made.created else lesson.created_at
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
         if at:
             found.history.append(entry | {"start_at": at, "end_at": at})
     counts = [Event("lesson_seen", at=lesson.created_at)]
     for event_type, key in (("lesson_applied", "times_applied"), ("save", "times_saved")):
-        if times := found.value(file, line, lenient_json.count, given, key):
+        if times := found.read_value(file, line, lenient_json.count, given, key):
             counts.append(Event(event_type, at=validated or created, count=times))
     if validated > lesson.created_at and len(counts) == 1:
         counts.append(Event("validated", at=validated, count=0))
@@ -116,9 +116,9 @@ def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
 
 def _read_notes(found: SourceData, file: Path) -> None:
     others = []
-    for line, text in enumerate((found.text(file, lenient_json.MAX_BYTES) or "").split("\n"), 1):
+    for line, text in enumerate((found.read_text(file, lenient_json.MAX_BYTES) or "").split("\n"), 1):
         if note := _NOTE.fullmatch(text.rstrip()):
-            at = found.value(file, line, lenient_json.time, note.groupdict(), "at") or ""
+            at = found.read_value(file, line, lenient_json.time, note.groupdict(), "at") or ""
             kind = note["kind"].lower() if note["kind"].lower() in notes.KINDS else "fact"
             found.notes.append({"kind": kind, "text": note["text"], "at": at})
         elif text.strip("- \t") and not text.startswith("#"):
@@ -138,8 +138,11 @@ def _read_logs(found: SourceData, folder: Path) -> None:
         if not (name := lenient_json.text(record, "id")):
             found.skip(file, line, "the check has no id")
             continue
-        at = found.value(file, line, lenient_json.time, record, "ts", "timestamp") or ""
-        matched, saved = lenient_json.words(record.get("matched_rules")), lenient_json.flag(record.get("save_logged"))
+        at = found.read_value(file, line, lenient_json.time, record, "ts", "timestamp") or ""
+        matched, saved = (
+            lenient_json.string_list(record.get("matched_rules")),
+            lenient_json.flag(record.get("save_logged")),
+        )
         found.checks.append(LoggedCheck(name, lenient_json.text(record, "action"), matched, at, saved))
     _read_metrics(found, folder / "metrics.json")
 
@@ -172,7 +175,7 @@ def _read_event(record: Json, tool: str) -> Event:
 
 def _read_metrics(found: SourceData, file: Path) -> None:
     """Imports the weekly totals of weeks whose events were deleted. Other weeks are counted from their events."""
-    weekly = lenient_json.with_snake_keys(found.json(file)).get("weekly")
+    weekly = lenient_json.with_snake_keys(found.read_json(file)).get("weekly")
     have = {clock.iso_week(event.at) for event in found.events}
     weeks = {
         lenient_json.text(one, "week"): one

@@ -95,14 +95,14 @@ class SourceData:
     skipped: list[Json] = field(default_factory=list)
     warnings: list[Json] = field(default_factory=list)
 
-    def add_warning(self, file: Path, line: int | None, reason: str) -> Json:
-        return {"file": self.name(file), "line": line, "reason": redact(reason)}
+    def report_entry(self, file: Path, line: int | None, reason: str) -> Json:
+        return {"file": self.display_path(file), "line": line, "reason": redact(reason)}
 
     def skip(self, file: Path, line: int | None, reason: str) -> None:
-        if (remark := self.add_warning(file, line, reason)) not in self.skipped[-1:]:
+        if (remark := self.report_entry(file, line, reason)) not in self.skipped[-1:]:
             self.skipped.append(remark)
 
-    def name(self, file: Path) -> str:
+    def display_path(self, file: Path) -> str:
         return file.name if file == self.root else system.relative(file, self.root)
 
     def is_readable(self, file: Path) -> bool:
@@ -130,7 +130,7 @@ class SourceData:
                 else:
                     self.skip(Path(top, name), None, f"only {' and '.join(suffixes)} files are read here")
 
-    def text(self, file: Path, limit: int = rulefile.MAX_BYTES) -> str | None:
+    def read_text(self, file: Path, limit: int = rulefile.MAX_BYTES) -> str | None:
         """Reads a file of the other tool.
 
         None for a file that is missing or unreadable. An unreadable one is reported.
@@ -140,10 +140,10 @@ class SourceData:
             return None
         return self._read_or_report(file, lambda: lenient_json.strip_colours(file.read_text(encoding="utf-8-sig")))
 
-    def json(self, file: Path) -> Any:
+    def read_json(self, file: Path) -> Any:
         return self._read_or_report(file, lambda: lenient_json.Document.read(file, "-").value)
 
-    def value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
+    def read_value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
         """Calls a `lenient_json` reader on one value of a record. If that fails, reports the value and returns None."""
         try:
             return reader(*given)
@@ -151,14 +151,14 @@ class SourceData:
             self.skip(file, line, f"{error}; the rest of the entry is taken")
             return None
 
-    def refuse(self, file: Path, error: HardwonError) -> None:
+    def skip_for_error(self, file: Path, error: HardwonError) -> None:
         self.skip(file, error.line or None, error.problem)
 
     def _read_or_report(self, file: Path, reader: Callable[[], Value]) -> Value | None:
         try:
             return reader() if self.is_readable(file) else None
         except HardwonError as error:
-            self.refuse(file, error)
+            self.skip_for_error(file, error)
         except UnicodeDecodeError as error:
             self.skip(file, error.object.count(b"\n", 0, error.start) + 1, "not UTF-8; save the file as UTF-8")
         except OSError as error:

@@ -126,7 +126,7 @@ class _Migration:
         self.targets: dict[str, str] = {}  # by what the other tool calls them
         self.keys: set[str] = set()  # of the logs' records, since a dry run rolls back each batch
         own = self.store.rulebook.all()
-        self.aliases = {name.lower() for rule in own for name in lenient_json.words(rule.fields.get("aliases"))}
+        self.aliases = {name.lower() for rule in own for name in lenient_json.string_list(rule.fields.get("aliases"))}
 
     def run(self) -> None:
         found, store, done = self.found, self.store, self.done
@@ -170,16 +170,18 @@ class _Migration:
         if f"rule:{old.key}".lower() in self.targets:
             self.found.skip(old.file, old.line, "it repeats an earlier rule")
             return ""
-        if slug := self.existing.slug_of(key):
+        if slug := self.existing.slug_imported_from(key):
             text = ""
-            self._note_known_rule(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
+            self._reconcile_migrated_rule(
+                old, slug, changed=marks.get(self.store, f"content {key}", content) != content
+            )
         else:
             try:
                 text = rule_changes.render_checked(self._fields_for_migrated_rule(old, key), "-")[1]
             except BadInput as error:
-                self.found.refuse(old.file, error)
+                self.found.skip_for_error(old.file, error)
                 return ""
-            slug = self.existing.reserve(key, usable_slug(without_secrets(old.rule).slug))
+            slug = self.existing.reserve_slug(key, usable_slug(without_secrets(old.rule).slug))
             marks.put(self.store, f"content {key}", content)
         self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
         for name in filter(None, (old.key, old.name)):
@@ -192,11 +194,11 @@ class _Migration:
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
             said = f"another rule has the id {old.name}, so this one has only its slug"
-            self.done.warnings.append(self.found.add_warning(old.file, old.line, said))
+            self.done.warnings.append(self.found.report_entry(old.file, old.line, said))
         self.aliases.add(old.name.lower())
         return Rule(rule.slug, rule.title, rule.body, fields)
 
-    def _note_known_rule(self, old: SourceRule, slug: str, changed: bool) -> None:
+    def _reconcile_migrated_rule(self, old: SourceRule, slug: str, changed: bool) -> None:
         own = self.store.rulebook.get(slug)
         if changed:
             self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
@@ -204,7 +206,7 @@ class _Migration:
             existing_rules.restore_level(self.changing, own)
             self.done.restored.append(slug)
         elif own and existing_rules.was_lowered_to_warn(own, old.rule):
-            self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
+            self.done.lowered.append(existing_rules.level_summary(slug, old.rule))
 
     def _write_rule(self, old: SourceRule, text: str) -> None:
         target, folder = self._id_after_migration(f"rule:{old.key}"), self.store.workspace.rules
@@ -215,16 +217,16 @@ class _Migration:
                 history.open_entry(self.store, target, "archived", old.reason)
             return
         self.changing.write(os.path.join(folder, f"{slug}.md"), text)
-        history.open_entry(self.store, target, "migrated", f"from {self.found.name(old.file)}")
+        history.open_entry(self.store, target, "migrated", f"from {self.found.display_path(old.file)}")
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
-            rule_changes.set_first_seen(self.store, slug, clock.stamp(clock.to_seconds(old.rule.created)))
+            rule_changes.set_first_seen(self.store, slug, clock.stamp(clock.to_epoch_seconds(old.rule.created)))
         self.done.rules.append(slug)
-        if said := recall.too_long_warning(
+        if said := recall.oversized_rule_warning(
             Rule(slug, old.rule.title, old.rule.body, old.rule.fields), self.store.config.budget
         ):
-            self.done.warnings.append(self.found.add_warning(old.file, old.line, said))
+            self.done.warnings.append(self.found.report_entry(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
-            self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
+            self.done.lowered.append(existing_rules.level_summary(slug, old.rule))
 
     def _store_lesson(self, old: SourceLesson) -> None:
         lesson, store = old.lesson, self.store
@@ -236,7 +238,7 @@ class _Migration:
             marks.put(store, key, name)
             if lesson.id and not usable:
                 said = f"the id {lesson.id} is taken or unusable, so this is lesson:{name}"
-                self.done.warnings.append(self.found.add_warning(old.file, old.line, said))
+                self.done.warnings.append(self.found.report_entry(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
             self._store_count_increase(_copy_event_with(event, target=f"lesson:{name}", feature=lesson.feature))

@@ -35,7 +35,7 @@ def branch_at(call: ResolvedCall, index: int | None = None) -> str:
     if call.branch is not None:
         return call.branch
     is_edit = index is None and call.action.changes
-    folder = call.absolute(call.action.changes[0].path) if is_edit else call.folder(index) or call.cwd
+    folder = call.absolute(call.action.changes[0].path) if is_edit else call.folder_of_command(index) or call.cwd
     checkout = Checkout.find(folder) or Checkout.find(call.root)
     return checkout.branch if checkout else ""
 

@@ -109,14 +109,14 @@ class ResolvedCall:
 
     @property
     def _scripts_root(self) -> str:
-        return self.root_of(self.resolved(".")) or self.root
+        return self.root_for_path(self.resolved(".")) or self.root
 
     @property
     def commands(self) -> list[Command]:
         return self.parsed_line.commands if self.line else []
 
     @property
-    def problem(self) -> str:
+    def parse_problem(self) -> str:
         """Returns why the command line could not be parsed, or empty. It does not itself parse the line."""
         return self.parsed_line.problem if "parsed_line" in vars(self) else getattr(self.line, "problem", "")
 
@@ -185,12 +185,12 @@ class ResolvedCall:
 
         return gather_commits(self)
 
-    def message(self, place: int) -> tuple[str | None, bool] | None:
+    def message_of_command(self, place: int) -> tuple[str | None, bool] | None:
         """Returns the commit, tag or pull request message of the command at index `place`."""
         if place not in self._messages:
-            from hardwon.guard.effects.commits import message
+            from hardwon.guard.effects.commits import command_message
 
-            self._messages[place] = message(self, place)
+            self._messages[place] = command_message(self, place)
         return self._messages[place]
 
     def worktree(self, root: str) -> Worktree:
@@ -205,25 +205,25 @@ class ResolvedCall:
     def resolved(self, path: str) -> str:
         return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
 
-    def name(self, path: str) -> str:
+    def relative_path(self, path: str) -> str:
         """Converts an absolute path to one from the workspace root. Returns an empty string if it is outside."""
-        root = self.root_of(path) or self.root
+        root = self.root_for_path(path) or self.root
         start = os.path.join(root, "")
         if system.fold_case(path).startswith(system.fold_case(start)):
             return path[len(start) :].replace(os.sep, "/")
         return "." if system.fold_case(path) == system.fold_case(root) else ""
 
-    def names(self, *paths: str) -> list[str]:
+    def matchable_paths(self, *paths: str) -> list[str]:
         """Returns a file's paths in the form that rules match: relative to the workspace, or else starting with `~/`.
 
         A file outside both the workspace and the home folder has none.
         """
-        if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
+        if found := [name for name in dict.fromkeys(map(self.relative_path, paths)) if name]:
             return found
         home = os.path.join(os.path.expanduser("~"), "")
         return ["~/" + path[len(home) :].replace(os.sep, "/") for path in dict.fromkeys(paths) if path.startswith(home)]
 
-    def folder(self, place: int | None) -> str | None:
+    def folder_of_command(self, place: int | None) -> str | None:
         """Returns the absolute folder in which the command at index `place` runs, or None if that cannot be told."""
         if place is None:
             return self.resolved(".")
@@ -234,24 +234,24 @@ class ResolvedCall:
             self._folders[place] = None if folder is None else self.resolved(folder or ".")
         return self._folders[place]
 
-    def root_at(self, place: int | None) -> str | None:
+    def root_for_command(self, place: int | None) -> str | None:
         """Returns the workspace root for the command at index `place`, or None for another repository or host."""
         if place is not None and self.commands[place].where == "host":
             return None
-        return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
+        return self.root_for_path(self.folder_of_command(place) or self.resolved(".")) if self.live else self.root
 
     def runs_in_this_workspace(self, place: int | None) -> bool:
         """Returns whether the command at index `place` runs in this workspace, so that its rules apply."""
         if not self.live or not (self.is_visiting or (place is not None and self._may_use_other_folder(place))):
             return True
-        folder = self.folder(place) or self.resolved(".")
-        return bool(self.name(folder)) or not (self.is_visiting or Workspace.find(folder))
+        folder = self.folder_of_command(place) or self.resolved(".")
+        return bool(self.relative_path(folder)) or not (self.is_visiting or Workspace.find(folder))
 
     def _may_use_other_folder(self, place: int) -> bool:
         command = self.commands[place]
         return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
 
-    def root_of(self, path: str) -> str | None:
+    def root_for_path(self, path: str) -> str | None:
         """Returns the workspace root in the git worktree that contains the path, or None for another repository."""
         if not self.live or path == self.root:
             return self.root

@@ -44,14 +44,14 @@ def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> li
         return []
     from hardwon.guard.shell.patterns import matches
 
-    def matches_at(n: int) -> bool:
+    def matches_command_at(n: int) -> bool:
         if matches(one, call.commands[n], through_runners):
             return True
         if call.commands[n].program != "git" or not (":" in one.text or "--" in one.text.split()):
             return False
         return any(matches(one, spelled, through_runners) for spelled in explicit_git_commands(call, n))
 
-    return [n for n in range(len(call.commands)) if matches_at(n)]
+    return [n for n in range(len(call.commands)) if matches_command_at(n)]
 
 
 @lru_cache(maxsize=8192)
@@ -85,7 +85,7 @@ def _is_file(call: ResolvedCall, place: int, word: str) -> bool:
 
     If a branch and a folder share a name, git takes the branch, so a bare word counts only if it is a regular file.
     """
-    path = os.path.join(call.folder(place) or call.cwd, word)
+    path = os.path.join(call.folder_of_command(place) or call.cwd, word)
     if call.live and (os.path.isfile(path) or ("/" in word and os.path.isdir(path))):
         return True
     return not branches.is_branch_name(word) and (not call.live or "/" not in word or "*" in word)
@@ -94,5 +94,7 @@ def _is_file(call: ResolvedCall, place: int, word: str) -> bool:
 def _local_branches(call: ResolvedCall, place: int) -> list[str]:
     from hardwon.base import git
 
-    listing = call.live and git.output(call.folder(place) or call.cwd, "branch", "--format=%(refname:lstrip=2)")
+    listing = call.live and git.output(
+        call.folder_of_command(place) or call.cwd, "branch", "--format=%(refname:lstrip=2)"
+    )
     return listing.split()[:1000] if listing else [*_USUAL_BRANCHES, branches.branch_at(call, place)]

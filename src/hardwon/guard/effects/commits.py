@@ -36,19 +36,19 @@ def gather_commits(call: ResolvedCall) -> list[tuple[int, Sequence[ChangedFile] 
 def _committed_files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | None:
     if call.staged is not None or not call.live:
         return call.staged
-    if (root := call.root_at(place)) is None:
+    if (root := call.root_for_command(place)) is None:
         return []
     try:
-        index = _Index(call, call.worktree(root))
+        index = _SimulatedIndex(call, call.worktree(root))
     except OSError:
         return None
     for n in range(place + 1):
-        if call.root_at(n) == root:
+        if call.root_for_command(n) == root:
             index.apply_command(n, is_last=n == place)
-    return index.files()
+    return index.staged_files()
 
 
-class _Index:
+class _SimulatedIndex:
     """Simulates git's index as the commands of a line change it."""
 
     def __init__(self, call: ResolvedCall, tree: Worktree) -> None:
@@ -59,7 +59,7 @@ class _Index:
 
     def apply_command(self, place: int, is_last: bool) -> None:
         for edit in self.call.edits:
-            if edit.place == place and self.call.name(edit.path) and not edit.makes_folder:
+            if edit.place == place and self.call.relative_path(edit.path) and not edit.makes_folder:
                 self.edits |= {one.names[0]: one for one in edit.within or [edit]}
         verb, given = arguments.parse_git(self.call.commands[place])
         if verb in ("add", "stage") and not given.has("-n", "--dry-run", "-N", "--intent-to-add"):
@@ -79,7 +79,7 @@ class _Index:
         elif verb == "commit":
             self._apply_commit(place, given, is_last)
 
-    def files(self) -> list[ChangedFile]:
+    def staged_files(self) -> list[ChangedFile]:
         incoming = self.tree.incoming_paths()
         files = [self._changed_file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
@@ -93,7 +93,7 @@ class _Index:
             names += self.tree.ignored([self._pathspec_from_root(place, one) for one in given.operands])
         else:
             unborn = [name for name in names if name not in self.tree.status and self.edits[name].is_new]
-            names = sorted(set(names) - self.tree.would_ignore(unborn))
+            names = sorted(set(names) - self.tree.ignored_among(unborn))
         self.staged |= dict.fromkeys(names, "tree")
 
     def _apply_commit(self, place: int, given: Arguments, is_last: bool) -> None:
@@ -128,8 +128,12 @@ class _Index:
         """
         if word.startswith(":/"):
             return word[2:] or "."
-        path = os.path.normpath(os.path.join(self.call.folder(place) or self.tree.root, word))
-        return "." if os.path.join(self.tree.root, "").startswith(os.path.join(path, "")) else self.call.name(path)
+        path = os.path.normpath(os.path.join(self.call.folder_of_command(place) or self.tree.root, word))
+        return (
+            "."
+            if os.path.join(self.tree.root, "").startswith(os.path.join(path, ""))
+            else self.call.relative_path(path)
+        )
 
     def _changed_file(self, name: str, how: str) -> ChangedFile | None:
         tree, path = self.tree, os.path.join(self.tree.root, name)
@@ -153,9 +157,9 @@ class _Index:
         old = edit.source[0] if edit and edit.source else tree.renamed_from.get(name, name)
         if old not in tree.status and edit:  # unchanged until this line, so the file still has HEAD's text
             return lambda: edit.texts
-        before = tree.stored.reader(tree.status[old].head if old in tree.status else "")
+        before = tree.stored.lazy_text(tree.status[old].head if old in tree.status else "")
         if how == "index":
-            after = tree.stored.reader(tree.status[name].index)
+            after = tree.stored.lazy_text(tree.status[name].index)
             return lambda: (before(), after())
         return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
 
@@ -164,16 +168,16 @@ def matches_pathspec(name: str, specs: list[str]) -> bool:
     return any(spec in (".", name) or name.startswith(spec + "/") or fnmatchcase(name, spec) for spec in specs if spec)
 
 
-def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
+def command_message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
     """Returns the commit, tag or pull request message of the command at index `place`, also from a file."""
 
-    def read(word: str) -> str | None:
-        path = call.resolved(join_path(call.folder(place) or "", word))
+    def read_message_file(word: str) -> str | None:
+        path = call.resolved(join_path(call.folder_of_command(place) or "", word))
         if written := next((edit for edit in call.edits if edit.path == path), None):
             return None if written.lost_after or not written.whole else written.texts[1]
         return (text_of(path) or None) if call.live else None
 
-    return _message_in_arguments(call.parsed_line, place, read)
+    return _message_in_arguments(call.parsed_line, place, read_message_file)
 
 
 def _message_in_arguments(
@@ -186,11 +190,13 @@ def _message_in_arguments(
     """
     command = reading.commands[place]
 
-    def text_in(path: str) -> str | None:
+    def text_of_file_or_stdin(path: str) -> str | None:
         return command.stdin if path in ("-", "/dev/stdin") else reading.piped.get(path) or read(path)
 
     title, parts = (
-        _gh_command_message(command, text_in) if command.program == "gh" else _git_command_message(command, text_in)
+        _gh_command_message(command, text_of_file_or_stdin)
+        if command.program == "gh"
+        else _git_command_message(command, text_of_file_or_stdin)
     )
     if not parts and not title:
         return None

@@ -21,7 +21,7 @@ class FileEdit(ChangedFile):
     """Collects all of a call's changes to one file. Its names are the path as written and with symlinks resolved."""
 
     def __init__(self, call: ResolvedCall, path: str, written: str) -> None:
-        super().__init__(call.names(path, written), self._apply_edits)
+        super().__init__(call.matchable_paths(path, written), self._apply_edits)
         self.call = call
         self.path = path
         self.base = path  # the file whose text it starts from
@@ -72,7 +72,7 @@ class FileEdit(ChangedFile):
         return before, after
 
 
-class _Edits:
+class _EditCollector:
     """Collects a call's file changes in order, so that each sees the result of the ones before it."""
 
     def __init__(self, call: ResolvedCall) -> None:
@@ -86,7 +86,11 @@ class _Edits:
             path = os.path.join(call.resolved(os.path.dirname(written)), os.path.basename(written))  # only the link
         edit = self.by_path.get(path) or self.by_path.setdefault(path, FileEdit(call, path, written))
         edit.add(change)
-        if change.source and (names := call.names(origin := call.resolved(change.source))) and call.name(origin):
+        if (
+            change.source
+            and (names := call.matchable_paths(origin := call.resolved(change.source)))
+            and call.relative_path(origin)
+        ):
             edit.base, edit.source = origin, names
         return edit
 
@@ -105,7 +109,7 @@ class _Edits:
                 edit.whole &= write.kind != "edit"
                 edit.lost_after |= not (write.is_known and (self.call.live or not write.source))
 
-    def text_at(self, path: str) -> str:
+    def current_text(self, path: str) -> str:
         """Returns a file's text after the changes collected so far."""
         earlier = self.by_path.get(resolved := self.call.resolved(path))
         return earlier._apply_edits()[1] if earlier else text_of(resolved) if self.call.live else ""
@@ -123,18 +127,18 @@ class _Edits:
             if destination.endswith(("/", "/.")) or destination == "." or os.path.isdir(call.absolute(destination)):
                 path = os.path.join(destination, os.path.basename(source.rstrip("/")))
             # As in `echo x > t && mv t a`, a file that the line itself wrote is not renamed.
-            if is_move and call.name(origin) and origin not in self.by_path:
+            if is_move and call.relative_path(origin) and origin not in self.by_path:
                 inner = _files_in(origin) if call.live else []
                 changes.append(FileChange(path, "edit", source=source))
                 changes += [FileChange(f"{path}/{name}", "edit", source=f"{source}/{name}") for name in inner]
             else:
-                changes.append(FileChange(path, "write", self.text_at(source)))
+                changes.append(FileChange(path, "write", self.current_text(source)))
                 changes += [FileChange(f"{path}/{name}", "edit") for name in (_files_in(origin) if call.live else [])]
         return changes
 
 
 def gather_edits(call: ResolvedCall) -> list[FileEdit]:
-    edits = _Edits(call)
+    edits = _EditCollector(call)
     for change in call.action.changes:
         edits.add(change)
     writes = _shell_writes(call) if call.may_write else []
@@ -143,7 +147,7 @@ def gather_edits(call: ResolvedCall) -> list[FileEdit]:
         if write.kind == "patch":
             from hardwon.guard.shell.file_access import patch_writes
 
-            for inner in patch_writes(call.parsed_line, write.index, edits.text_at(write.path)):
+            for inner in patch_writes(call.parsed_line, write.index, edits.current_text(write.path)):
                 edits.add_write(inner, moved)
         else:
             edits.add_write(write, moved)

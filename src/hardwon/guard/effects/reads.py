@@ -20,17 +20,22 @@ _ONLY_NAMES = ("-l", "-L", "-c", "-q", "--files-with-matches", "--files-without-
 def gather_reads(call: ResolvedCall) -> list[tuple[int, list[str]]]:
     paths = [(-1, path) for path in call.action.reads]
     if call.may_read:
-        from hardwon.guard.shell.file_access import indexed_reads
+        from hardwon.guard.shell.file_access import reads_with_command_index
 
         paths += [
-            (n, one) for n, path, is_glob in indexed_reads(call.parsed_line) for one in expand_path(call, path, is_glob)
+            (n, one)
+            for n, path, is_glob in reads_with_command_index(call.parsed_line)
+            for one in expand_path(call, path, is_glob)
         ]
-        paths += _secret_files_printed(call)
-    named = ((place, call.names(call.resolved(path), os.path.normpath(call.absolute(path)))) for place, path in paths)
+        paths += _printed_secret_files_if_any(call)
+    named = (
+        (place, call.matchable_paths(call.resolved(path), os.path.normpath(call.absolute(path))))
+        for place, path in paths
+    )
     return [(place, names) for place, names in named if names]
 
 
-def _secret_files_printed(call: ResolvedCall) -> list[tuple[int, str]]:
+def _printed_secret_files_if_any(call: ResolvedCall) -> list[tuple[int, str]]:
     if not any(word in call.line for word in ("grep", "rg", "source", ". ")):
         return []
     return printed_secret_files(call)
@@ -94,7 +99,7 @@ def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
         return []
     patterns = given.values("-e", "--regexp") or given.operands[:1]
     operands = given.operands[not given.has("-e", "--regexp", "-f") :] or ["."]
-    folders = [call.resolved(os.path.join(call.folder(place) or call.cwd, word)) for word in operands]
+    folders = [call.resolved(os.path.join(call.folder_of_command(place) or call.cwd, word)) for word in operands]
     globs = given.values("--include", "-g", "--glob")
     wanted = [glob for glob in globs if glob[:1] != "!"]
     unwanted = given.values("--exclude", "--exclude-dir") + [glob[1:] for glob in globs if glob[:1] == "!"]
@@ -104,7 +109,7 @@ def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
         is_skipped = any(fnmatchcase(part, glob) for part in parts for glob in unwanted)
         is_wanted = not wanted or any(fnmatchcase(parts[-1], glob) for glob in wanted)
         is_inside = any(path.startswith(os.path.join(folder, "")) for folder in folders)
-        if is_inside and is_wanted and not is_skipped and _has_match(path, patterns, command, given):
+        if is_inside and is_wanted and not is_skipped and _search_would_match(path, patterns, command, given):
             found.append(path)
     return found
 
@@ -119,7 +124,7 @@ def _files_of_secrets(root: str, with_ignored: bool) -> list[str]:
     return [name for name in (os.listdir(root) if names is None else names) if is_secrets_file(name)]
 
 
-def _has_match(path: str, patterns: list[str], command: Command, given: Arguments) -> bool:
+def _search_would_match(path: str, patterns: list[str], command: Command, given: Arguments) -> bool:
     from hardwon.base import regex
     from hardwon.base.files import text_of
 

@@ -73,7 +73,7 @@ def read(value: Any) -> list[Any]:
 
 def check(searches: list[Any], paths: list[str]) -> None:
     """Validates ast-grep searches. Raises ValueError for one that is invalid in every language that `paths` covers."""
-    languages = known_languages(paths)
+    languages = languages_for_globs(paths)
     if not languages:
         raise ValueError("none of the files in `paths` is in a language that ast-grep knows; use `content`")
     for search in searches:
@@ -125,9 +125,9 @@ def holds(searches: list[Any], target: Target) -> bool:
         raise Unknown
     if target.call.is_past_commit and not any(may_affect_matches(one, file.added) for one in searches):
         return False
-    counts = counting.Counts("code", searches, target, file)
-    for gained in counts.without_moved_code(counts.gained()):
-        target.line = counting.first_new_line(file, spans(searches, gained, file.names[0], file.texts[1]))
+    counts = counting.MatchCounts("code", searches, target, file)
+    for gained in counts.without_moved_code(counts.patterns_with_more_matches()):
+        target.line = counting.line_of_first_new_match(file, spans(searches, gained, file.names[0], file.texts[1]))
         return True
     return False
 
@@ -166,7 +166,7 @@ def language_of(name: str) -> str:
     return _LANGUAGES.get(name.rpartition(".")[2].lower(), "") if "." in name else ""
 
 
-def known_languages(paths: list[str]) -> list[str]:
+def languages_for_globs(paths: list[str]) -> list[str]:
     """Returns the languages that files of these globs can be written in."""
     names = [one.rpartition("/")[2] for glob in paths if glob[0] != "!" for one in globs.expand_braces(glob)]
     if not names or not all(re.search(r"\.\w+$", name) for name in names):

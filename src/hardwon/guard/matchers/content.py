@@ -21,7 +21,7 @@ def prefilters(patterns: list[str]) -> Prefilters:
 
 def holds(patterns: list[str], target: Target) -> bool:
     if target.file is None:
-        text = counting.text_of(target)
+        text = counting.text_with_unknowns_masked(target)
         if ignored := target.entry.values("ignore"):
             from hardwon.guard.matchers.ignore import without_ignored_lines
 
@@ -39,9 +39,9 @@ def holds(patterns: list[str], target: Target) -> bool:
     counting.require_whole_text(patterns, file)
     if target.call.is_past_commit and not counting.may_add_match(patterns, file):
         return False
-    counts = counting.Counts("content", patterns, target, file)
-    for gained in counts.without_moved_code(counts.gained()):
-        target.line = counting.first_new_line(file, spans(patterns, gained, "", file.texts[1]))
+    counts = counting.MatchCounts("content", patterns, target, file)
+    for gained in counts.without_moved_code(counts.patterns_with_more_matches()):
+        target.line = counting.line_of_first_new_match(file, spans(patterns, gained, "", file.texts[1]))
         return True
     return False
 

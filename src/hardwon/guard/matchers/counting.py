@@ -33,7 +33,7 @@ _LEAST_COPIED, _COPIED_SHARE = 4, 0.6  # lines of a new file, and their share, t
 _MAX_SOURCES = 20
 
 
-class Counts:
+class MatchCounts:
     """Counts a matcher's matches in a file before and after a change. If text is missing, a count is a lower bound."""
 
     def __init__(self, field: str, value: Any, target: Target, file: ChangedFile) -> None:
@@ -53,12 +53,12 @@ class Counts:
     def after(self) -> list[int]:
         return self._count_before_or_after(1)
 
-    def gained(self) -> list[int]:
+    def patterns_with_more_matches(self) -> list[int]:
         """Returns the indexes of the patterns that match more often than before."""
         risen = [n for n, count in enumerate(self.after) if count and count > self.before[n]]
         return self._raise_if_undecidable(risen, self.file.lost_before, self.file.lost_after)
 
-    def lost(self) -> list[int]:
+    def patterns_with_fewer_matches(self) -> list[int]:
         """Returns the indexes of the patterns that match less often than before."""
         fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
         return self._raise_if_undecidable(fallen, self.file.lost_after, self.file.lost_before)
@@ -126,12 +126,14 @@ def _measure_in_parallel(target: Target) -> None:
         from hardwon.base import parallel
 
         jobs = [(searches, file.names[0], file.texts) for file in files]
-        for file, sides in zip(files, parallel.map_in_order(_measure_both_sides, jobs, pickles=True), strict=True):
+        for file, sides in zip(
+            files, parallel.map_in_order(_measure_before_and_after, jobs, pickles=True), strict=True
+        ):
             for counted, side in zip(file.counted, sides, strict=True):
                 counted |= side
 
 
-def _measure_both_sides(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
+def _measure_before_and_after(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
     searches, name, (before, after) = job
     now = measure_all({one: ("code", value) for one, value in searches.items()}, name, after)
     return [measure_all({one: ("code", searches[one]) for one in now if any(now[one] or ())}, name, before), now]
@@ -168,7 +170,7 @@ def may_add_match(patterns: list[str], file: ChangedFile) -> bool:
     return _can_match_across_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
 
 
-def text_of(target: Target) -> str:
+def text_with_unknowns_masked(target: Target) -> str:
     if target.text is None:
         raise Unknown
     text = target.text
@@ -177,7 +179,7 @@ def text_of(target: Target) -> str:
     return text
 
 
-def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
+def line_of_first_new_match(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
     """Returns the line number of the first match that the change added. `spans` are (line number, text) pairs."""
     old, first = Counter(file.texts[0].split("\n")), 0
     seen = set()
@@ -195,7 +197,7 @@ def _can_match_across_lines(patterns: list[str]) -> bool:
     return any(mark in pattern.replace("[^\\n", "") for pattern in patterns for mark in _ACROSS_LINES)
 
 
-def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
+def _is_explained_by_a_move(counts: MatchCounts, n: int) -> bool:
     """Returns whether matches of the n-th pattern only moved between files.
 
     In a commit or a turn, the other files must offset the change. For a single write, the same lines must be in another
@@ -229,28 +231,28 @@ def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
     return not added - elsewhere_removed or (file.is_new and _is_split_from_other_file(counts, n, added))
 
 
-def _files_in_entry_paths(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+def _files_in_entry_paths(counts: MatchCounts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
     wanted = counts.target.entry.values("paths")
     return [one for one in files if one.names and paths.covers(wanted, one) and not (one.moved_to or one.is_unread)]
 
 
-def _total_count_change(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
+def _total_count_change(counts: MatchCounts, n: int, files: Sequence[ChangedFile]) -> int:
     if len(files) < 2:
         return counts.after[n] - counts.before[n]
     totals = counts.target.call.totals
     if (key := (counts.field, n, str(counts.target.entry.fields), id(files[0]), len(files))) not in totals:
         total = 0
         for file in _files_in_entry_paths(counts, files):
-            one = Counts(counts.field, counts.value, counts.target, file)
+            one = MatchCounts(counts.field, counts.value, counts.target, file)
             try:
-                total += one.after[n] - one.before[n] if _may_have_changed(one, n) else 0
+                total += one.after[n] - one.before[n] if _count_may_have_changed(one, n) else 0
             except Unknown:
                 continue
         totals[key] = total
     return totals[key]
 
 
-def _may_have_changed(counts: Counts, n: int) -> bool:
+def _count_may_have_changed(counts: MatchCounts, n: int) -> bool:
     """Cheap check: False means that a past commit's changed lines cannot affect the n-th `code` search's count."""
     if counts.field != "code" or not counts.target.call.is_past_commit:
         return True
@@ -258,7 +260,7 @@ def _may_have_changed(counts: Counts, n: int) -> bool:
     return any(may_affect_matches(counts.value[n], lines) for lines in counts.file.removed_and_added)
 
 
-def _gained_and_lost_lines(counts: Counts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
+def _gained_and_lost_lines(counts: MatchCounts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
     """Returns the added lines and the removed lines that match the n-th pattern, across all the files."""
     before, after = (
         Counter(line for file in files for line in _matching_lines(counts, n, file.names[0], file.texts[side]))
@@ -267,7 +269,7 @@ def _gained_and_lost_lines(counts: Counts, n: int, files: list[ChangedFile]) -> 
     return after - before, before - after
 
 
-def _matching_lines(counts: Counts, n: int, name: str, text: str) -> list[str]:
+def _matching_lines(counts: MatchCounts, n: int, name: str, text: str) -> list[str]:
     try:
         return [line.strip() for _, line in vars(matchers.get(counts.field))["spans"](counts.value, n, name, text)]
     except Unknown:
@@ -279,7 +281,7 @@ def _adds_parametrised_cases(file: ChangedFile) -> bool:
     return any(after.count(word) > before.count(word) for word in _CASE_TABLES)
 
 
-def _is_split_from_other_file(counts: Counts, n: int, added: Counter[str]) -> bool:
+def _is_split_from_other_file(counts: MatchCounts, n: int, added: Counter[str]) -> bool:
     """Returns whether a new file is mostly copied from another, as when a file is being split.
 
     Such a write is let through, and judged at the end of the turn instead.

@@ -46,7 +46,7 @@ class BadEntry(ValueError):
         self.path = path
 
 
-def is_note(value: Any) -> bool:
+def has_no_entries(value: Any) -> bool:
     return not any(isinstance(one, dict) for one in (value if isinstance(value, list) else [value]))
 
 

@@ -22,10 +22,10 @@ def read(value: Any) -> list[str]:
 
 
 def holds(folders: list[str], target: Target) -> bool:
-    path = target.call.folder(target.place)
+    path = target.call.folder_of_command(target.place)
     if path is None:
         raise Unknown
-    if not (name := target.call.name(path)):
+    if not (name := target.call.relative_path(path)):
         return False
     for glob in reversed(folders):
         if _glob_covers_folder(glob.removeprefix("!"), name):

@@ -20,11 +20,13 @@ measure = counting.count_matches
 def holds(patterns: list[str], target: Target) -> bool:
     file = target.file
     if file is None:
-        return not target.is_body_only and _has_no_pattern(patterns, counting.text_of(target), target.is_partial)
+        return not target.is_body_only and _has_no_pattern(
+            patterns, counting.text_with_unknowns_masked(target), target.is_partial
+        )
     if file.deletes or file.makes_folder or "\0" in file.texts[1]:
         return False
     counting.require_whole_text(patterns, file)
-    counts = counting.Counts("lacks", patterns, target, file)
+    counts = counting.MatchCounts("lacks", patterns, target, file)
     missing = [n for n, count in enumerate(counts.after) if not count]
     is_new = file.is_new and not file.source
     if not missing or not (is_new or file.lost_before or any(counts.before[n] for n in missing)):

@@ -27,10 +27,10 @@ def holds(limit: int, target: Target) -> bool:
     file = target.file
     if file is None or file.deletes:
         return False
-    counts = counting.Counts("max_lines", limit, target, file)
+    counts = counting.MatchCounts("max_lines", limit, target, file)
     if file.whole and not file.lost_after and counts.after[0] <= limit:
         return False
-    if not counts.gained():
+    if not counts.patterns_with_more_matches():
         return False
     if counts.after[0] <= limit:
         raise Unknown

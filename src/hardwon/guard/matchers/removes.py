@@ -22,8 +22,8 @@ def holds(patterns: list[str], target: Target) -> bool:
     if file is None or file.moved_to or file.is_merged or (file.is_new and not file.source):
         return False
     counting.require_whole_text(patterns, file)
-    counts = counting.Counts("removes", patterns, target, file)
-    if not counts.without_moved_code(counts.lost()):
+    counts = counting.MatchCounts("removes", patterns, target, file)
+    if not counts.without_moved_code(counts.patterns_with_fewer_matches()):
         return False
     if target.call.history.is_checked_afterwards and target.kind == "write" and not target.call.is_afterwards:
         target.note = "If you are moving it, first add it to its new place."

@@ -36,7 +36,7 @@ def read(value: Any) -> list[Any]:
     return found
 
 
-def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
+def required_steps(required: list[Any]) -> list[tuple[str, list[str]]]:
     """Flattens a rule's `requires` into (kind, values) pairs, one for each step that could fulfil it.
 
     A command pattern's kind is "command".
@@ -44,14 +44,14 @@ def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
     found: list[tuple[str, list[str]]] = []
     for one in required:
         sort, given = _split_requirement(one)
-        found += steps(given) if sort == "any" else [(sort, given)]
+        found += required_steps(given) if sort == "any" else [(sort, given)]
     return found
 
 
 def prefilters(required: list[Any]) -> Prefilters:
     """Returns the prefilter words that let the hook notice when a call fulfils one of the required steps."""
     found: Prefilters = {}
-    for sort, given in steps(required):
+    for sort, given in required_steps(required):
         if sort in ("command", "ran"):
             found.setdefault("requires", []).extend(pattern(text).prefilter_words() or [[""]] for text in given)
         elif sort == "tool":
@@ -66,7 +66,7 @@ def holds(required: list[Any], target: Target) -> bool:
     for one in required:
         try:
             if not _is_met(one, target):
-                if gone := target.call.history.describe_removed_step(steps([one])):
+                if gone := target.call.history.describe_removed_step(required_steps([one])):
                     raise Unknown(limit=f"it requires {gone}, which is gone")
                 missing.append(one)
         except Unknown as error:
@@ -121,7 +121,7 @@ def _is_met(required: Any, target: Target) -> bool:
             return True
         if edited >= 0:
             return False
-    root = call.root_at(target.place)
+    root = call.root_for_command(target.place)
     return root is None or call.history.is_step_done(sort, given, counted, root)  # another repository owes us nothing
 
 
@@ -149,5 +149,5 @@ def _describe_missing_steps(missing: list[Any]) -> str:
     commands = " and ".join(f"`{one}`" for one in missing if isinstance(one, str))
     parts = [f"{commands} must succeed after the last edit"] if commands else []
     parts += [_describe_step(one) for one in missing if not isinstance(one, str)]
-    has_commands = any(sort == "command" for sort, _ in steps(missing))
+    has_commands = any(sort == "command" for sort, _ in required_steps(missing))
     return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts) + (_HIDDEN_FAILURE if has_commands else "")

@@ -33,7 +33,7 @@ def matches_tool_name(globs: list[str], names: list[str]) -> bool:
     """Returns whether the globs match any of a tool's names. The last matching glob decides, and `!` exempts."""
     for glob in reversed(globs):
         if any(
-            WordAlternative(_normalise_name(glob.removeprefix("!")).split("*")).fits(_normalise_name(name))
+            WordAlternative(_normalise_name(glob.removeprefix("!")).split("*")).matches_word(_normalise_name(name))
             for name in names
         ):
             return glob[0] != "!"

@@ -36,7 +36,7 @@ def holds(kinds: list[str], target: Target) -> bool:
     file = target.file
     if target.kind != "write" or file is None:
         return True
-    if file.makes_folder or (is_generated_by_tools(file.names[0]) and not _names_generated_files(target)):
+    if file.makes_folder or (is_generated_by_tools(file.names[0]) and not _entry_watches_generated_files(target)):
         return False
     if file.deletes:
         return "delete" in kinds and not _entry_covers_names(target, file.moved_to)
@@ -60,5 +60,5 @@ def _entry_covers_names(target: Target, names: list[str]) -> bool:
     return bool(names) and all(matchers.get(name).holds(fields[name], other) for name in tests)
 
 
-def _names_generated_files(target: Target) -> bool:
+def _entry_watches_generated_files(target: Target) -> bool:
     return any(is_generated_by_tools(glob) for glob in target.entry.values("paths"))

@@ -79,7 +79,7 @@ def secrets_in(text: str) -> list[str]:
     """Returns a text's secrets that are distinctive enough to search other text for, the longest first."""
     if len(text) < _SHORTEST or not (cues := SecretCues(text := storable(text))):
         return []
-    return find(text, cues)
+    return distinctive_secrets(text, cues)
 
 
 def redact_all(value: Any) -> Any:
@@ -87,18 +87,18 @@ def redact_all(value: Any) -> Any:
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
-        return {redact(str(name)): _redact_named(str(name), one) for name, one in value.items()}
+        return {redact(str(name)): _redact_value_by_key(str(name), one) for name, one in value.items()}
     return [redact_all(one) for one in value] if isinstance(value, list | tuple) else value
 
 
-def _redact_named(name: str, value: Any) -> Any:
+def _redact_value_by_key(name: str, value: Any) -> Any:
     """Redacts one value of a JSON object, using its key as a hint, as in {"password": "..."}."""
     if value and isinstance(value, str) and SecretCues(name).stems and is_secret(name, value):
         return HIDDEN
     return redact_all(value)
 
 
-def find(text: str, cues: SecretCues) -> list[str]:
+def distinctive_secrets(text: str, cues: SecretCues) -> list[str]:
     from hardwon.guard.secrets import values
 
     found = {text[start:end] for start, end in _secret_spans(text, cues)}

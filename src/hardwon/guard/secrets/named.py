@@ -155,7 +155,9 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
     elif kind == "said":
         is_secret = _is_stated_password(value, level, bool(quote), following)
     elif quote:
-        is_secret = values.is_secret_at_level(value, level) and (kind == "glued" or not _is_label(name, value))
+        is_secret = values.is_secret_at_level(value, level) and (
+            kind == "glued" or not _is_prompt_or_identifier(name, value)
+        )
     else:
         is_secret = _is_bare_secret(name, value, level, kind == "given", line, following)
     if not is_secret:
@@ -201,7 +203,7 @@ def _is_stated_password(value: str, level: int, is_quoted: bool, following: str)
         return (
             level == PASSWORD
             or (len(value) >= 8 and not value.isupper() and value[0] != "#")
-            or values.is_generated(value)
+            or values.looks_machine_generated(value)
         )
     ends_clause = following[:1] in ("", "\n", ".", ",", ";") or following.startswith(
         (" and ", " for ", " now", " from")
@@ -209,7 +211,7 @@ def _is_stated_password(value: str, level: int, is_quoted: bool, following: str)
     return level == PASSWORD and (is_quoted or (ends_clause and not value.endswith(_ADJECTIVE_ENDINGS)))
 
 
-def _is_label(name: str, value: str) -> bool:
+def _is_prompt_or_identifier(name: str, value: str) -> bool:
     """Returns whether the value is a message or a name, as in `password: "Enter your password"` and `TOKEN_KEY =
     "auth_token"`.
     """

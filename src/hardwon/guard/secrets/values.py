@@ -58,7 +58,7 @@ def is_secret_at_level(value: str, level: int) -> bool:
     if level == NO or is_placeholder(value):
         return False
     if level == MAYBE:
-        return is_generated(value) or is_password_like(value)
+        return looks_machine_generated(value) or is_password_like(value)
     if level == SECRET and (len(value) < 4 or (value.isdigit() and len(value) < 6)):
         return False
     is_place = value.startswith(("/", "./", "../", "~/", "http://", "https://"))
@@ -114,7 +114,7 @@ def is_strong_password(value: str) -> bool:
     return is_password_like(value) and not (value.isupper() or is_numbered or SIGNS.isdisjoint(value))
 
 
-def is_generated(value: str) -> bool:
+def looks_machine_generated(value: str) -> bool:
     """Returns whether the value is random text, a long hexadecimal number or a UUID, or has one in it."""
     if is_random(value, 12):
         return True
@@ -135,13 +135,13 @@ def is_random(value: str, shortest: int = 20) -> bool:
     # Separators also end a part, but say nothing of chance.
     pieces = [piece for piece in re.split(r"[\W_]+", value) if len(piece) >= 8 and not is_hex(piece)]
     length, count = sum(map(len, pieces)), sum(len(identifier_parts(piece)) for piece in pieces)
-    wordy = sum(len(part) for piece in pieces for part in identifier_parts(piece) if _is_word(part))
+    wordy = sum(len(part) for piece in pieces for part in identifier_parts(piece) if _looks_like_word(part))
     return (
         length >= shortest and count >= 4 and (wordy < 0.4 * length or (length < 2.7 * count and wordy < 0.6 * length))
     )
 
 
-def _is_word(part: str) -> bool:
+def _looks_like_word(part: str) -> bool:
     """Returns whether part of an identifier looks like a real word or a date, rather than random characters."""
     if part.isdigit():
         return len(part) >= 6
@@ -155,7 +155,7 @@ def find_by_format(text: str, cues: SecretCues) -> Iterator[Span]:
     if "private key" in cues.folded:
         yield from (found.span() for found in re.finditer(_PRIVATE_KEY, text))
     for found in re.finditer(_USER, text) if cues.url and "://" in text else ():
-        if is_generated(found[1]) or (not found[2] and is_key_like(found[1])):
+        if looks_machine_generated(found[1]) or (not found[2] and is_key_like(found[1])):
             yield found.span(1)
         if found[2] and not is_placeholder(found[2]):
             yield found.span(2)
@@ -165,7 +165,7 @@ def find_by_format(text: str, cues: SecretCues) -> Iterator[Span]:
     for word in filter(is_strong_password, cues.passwords):
         yield (at := text.find(word)), at + len(word)
     for found in re.finditer(_HEX_TOKEN, cues.folded) if cues.hex else ():
-        if _is_key(found[0], cues.folded[max(0, found.start() - 80) : found.start()].rpartition("\n")[2]):
+        if _is_hex_key(found[0], cues.folded[max(0, found.start() - 80) : found.start()].rpartition("\n")[2]):
             yield found.span()
     for found in re.finditer(_TOKEN, text) if cues.token else ():
         before = cues.folded[max(0, found.start() - 12) : found.start()]
@@ -173,7 +173,7 @@ def find_by_format(text: str, cues: SecretCues) -> Iterator[Span]:
             yield from _find_tokens(found[0].rstrip("."), found.start(), before.endswith("://"))
 
 
-def _is_key(digits: str, before: str) -> bool:
+def _is_hex_key(digits: str, before: str) -> bool:
     """Returns whether a long hexadecimal number is a key rather than a hash.
 
     One as long as a git commit id counts as a key only if it is the value of an option or a setting.

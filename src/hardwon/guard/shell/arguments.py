@@ -261,12 +261,12 @@ def folder_of(commands: list[Command], place: int) -> str | None:
         return None
     folder = command.cwd
     if names := _FOLDER_OPTIONS.get(command.program):
-        words = [part for word in command.words[1:] for part in _split_chdir(word)]
+        words = [part for word in command.words[1:] for part in _split_chdir_option(word)]
         valued = f"{options_with_values(command.program) or ''} {' '.join(names)}"
         for value in Arguments(words, valued, leading=command.program == "git").values(*names):
             folder = folder_after_cd(folder, value)
     return None if "$" in folder or "`" in folder else folder
 
 
-def _split_chdir(word: str) -> list[str]:
+def _split_chdir_option(word: str) -> list[str]:
     return word.split("=", 1) if word.startswith("-chdir=") else [word]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base import system
 from hardwon.guard.prefilter import MAX_COMMANDS, TASK_TOOLS
-from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, merge_branch_statuses, unknown_status
+from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, merge_branch_statuses, status_with_unknown_result
 from hardwon.guard.shell.reading import (
     HOST,
     SCRIPT,
@@ -59,39 +59,45 @@ class CallInterpreter:
         self.piped = self.reading.piped
         self.substituted: Status | None = None  # the status of the latest `$(...)`
 
-    def script(self, script: Script, scope: Scope, status: Status) -> Status:
+    def follow_script(self, script: Script, scope: Scope, status: Status) -> Status:
         raise NotImplementedError
 
-    def compound(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
+    def follow_compound_command(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
         raise NotImplementedError
 
-    def source(self, text: str, scope: Scope, status: Status) -> Status:
+    def follow_source_text(self, text: str, scope: Scope, status: Status) -> Status:
         if (problem := getattr(text, "problem", "")) in ("too_long", "too_deep"):  # of a `Translation`
             raise LimitExceeded(problem)
         self.budget.unparsed |= bool(problem)
-        return self.script(Scanner(text.replace("\0", "").replace("\r\n", "\n"), self.budget).script(), scope, status)
+        return self.follow_script(
+            Scanner(text.replace("\0", "").replace("\r\n", "\n"), self.budget).read_script(), scope, status
+        )
 
-    def expansion(self, scope: Scope, status: Status) -> Expansion:
-        def run(script: Script) -> str | None:
+    def make_expansion(self, scope: Scope, status: Status) -> Expansion:
+        def run_substitution(script: Script) -> str | None:
             inner = scope.subshell()
             inner.options.discard("errexit")
             output = inner.stdout = []
             with self.budget:
-                self.substituted = merge_branch_statuses(self.script(script, inner, status), inner.exits, inner.returns)
+                self.substituted = merge_branch_statuses(
+                    self.follow_script(script, inner, status), inner.exits, inner.returns
+                )
             return None if None in output else "".join(filter(None, output))
 
-        expansion = Expansion(scope, self.budget, run)
+        expansion = Expansion(scope, self.budget, run_substitution)
         expansion.piped, expansion.unresolved = self.piped, self.reading.unresolved
         return expansion
 
     def follow_simple_command(self, command: SimpleCommand, scope: Scope, status: Status) -> Status:
-        expansion = self.expansion(scope, status)
+        expansion = self.make_expansion(scope, status)
         count = next((n for n, word in enumerate(command.words) if not assigned_name(word)), len(command.words))
         declares = count < len(command.words) and unquoted_text(command.words[count]) in _DECLARATIONS
         words = []
         for word in command.words[count:]:
             words += (
-                [expansion.assign(word, scope.variables)] if declares and assigned_name(word) else expansion.words(word)
+                [expansion.assign(word, scope.variables)]
+                if declares and assigned_name(word)
+                else expansion.expand_to_words(word)
             )
         self.substituted = None
         environment = {} if words else scope.variables
@@ -99,7 +105,7 @@ class CallInterpreter:
             expansion.assign(word, environment)
         # With no command, the status is that of the last substitution: `out=$(pytest)` fails if pytest does.
         whole = count and command.words[count - 1][-1].kind == "output"
-        after = self.substituted if whole and self.substituted else unknown_status(status)
+        after = self.substituted if whole and self.substituted else status_with_unknown_result(status)
         streams = self.apply_redirects(command.redirects, scope, status)
         index = len(self.reading.commands)
         if words:
@@ -115,12 +121,12 @@ class CallInterpreter:
     def apply_redirects(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
         stdin, stdout, files = scope.stdin, scope.stdout, []
         for redirect in redirects:
-            operator, expansion = redirect.operator, self.expansion(scope, status)
+            operator, expansion = redirect.operator, self.make_expansion(scope, status)
             if operator.startswith("<<"):
-                text = expansion.text(redirect.target) + ("\n" if operator == "<<<" else "")
+                text = expansion.expand_without_splitting(redirect.target) + ("\n" if operator == "<<<" else "")
                 scope.stdin = text if redirect.descriptor in ("", "0") else scope.stdin
                 continue
-            for path in expansion.words(redirect.target):
+            for path in expansion.expand_to_words(redirect.target):
                 if operator == "<":
                     scope.stdin = self.piped.get(path)
                 if operator == "<&" or (operator == ">&" and (path.rstrip("-") or "0").isdigit()):
@@ -161,14 +167,14 @@ class CallInterpreter:
             ok, failed = apply_builtin(words, scope, status)
         elif command.program in SHELLS or words[0] in ("source", "."):
             ok, failed = self._follow_shell(command, scope, status)
-        elif command.program in TASK_TOOLS and (scripts := self._scripts_of(command)):
+        elif command.program in TASK_TOOLS and (scripts := self._project_scripts_run_by(command)):
             ok, failed = self._follow_scripts(scripts, place, scope, status)
         elif starts := started_commands(command, self.wrappers):
             ok, failed = merge_branch_statuses(
                 *(self._follow_started_command(start, place, scope, status) for start in starts)
             )
         else:
-            ok, failed = unknown_status(status)
+            ok, failed = status_with_unknown_result(status)
             if scope.stdout is not None:
                 from hardwon.guard.shell.printed import printed_text
 
@@ -180,7 +186,7 @@ class CallInterpreter:
         returns, outer = scope.returns, scope.variables.get("@")
         scope.returns, scope.variables["@"] = (NEVER, NEVER), arguments
         self.calling.append(body)
-        status = merge_branch_statuses(self.compound(body, scope, status), scope.returns)
+        status = merge_branch_statuses(self.follow_compound_command(body, scope, status), scope.returns)
         self.calling.pop()
         scope.returns = returns
         scope.variables.pop("@", None)
@@ -201,12 +207,12 @@ class CallInterpreter:
         else:
             text = self.piped.get(arguments[0])
         if text is None or "noexec" in inner.options:
-            return unknown_status(status)
+            return status_with_unknown_result(status)
         with self.budget:
-            after = self.source(text, inner, (status[0] & status[1], NEVER))
+            after = self.follow_source_text(text, inner, (status[0] & status[1], NEVER))
         return after if inner is scope else merge_branch_statuses(after, inner.exits, (NEVER, status[0] & status[1]))
 
-    def _scripts_of(self, command: Command) -> list[ProjectScript]:
+    def _project_scripts_run_by(self, command: Command) -> list[ProjectScript]:
         command.task = next((word for word in command.words[1:] if word != "run" and word[:1] != "-"), "")
         if not self.root or command.where == HOST:
             return []
@@ -233,14 +239,14 @@ class CallInterpreter:
                 inner = _scope_for_child_process(scope)
                 inner.cwd = folder_after_cd("", system.relative(script.folder, self.folder))
                 inner.where, inner.route, inner.stdout = scope.where or SCRIPT, (*scope.route, place), None
-                ok = self._follow_step(step, inner, ok)
+                ok = self._follow_script_line(step, inner, ok)
             for command in self.reading.commands[place + 1 :] if script.programs else ():
                 command.by_runner |= command.program in script.programs  # `npm test` runs jest as `npx jest` does
         if scope.stdout is not None:
             scope.stdout.append(None)
         return known if ok == NEVER else ok, known
 
-    def _follow_step(self, line: str, scope: Scope, succeeded: int) -> int:
+    def _follow_script_line(self, line: str, scope: Scope, succeeded: int) -> int:
         """Interprets one line of a project script, skipping it if it cannot be parsed.
 
         Returns the set of commands known to have succeeded if the line succeeds.
@@ -250,7 +256,7 @@ class CallInterpreter:
         try:
             budget.unparsed = False
             with budget:
-                ok = merge_branch_statuses(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
+                ok = merge_branch_statuses(self.follow_source_text(line, scope, (succeeded, NEVER)), scope.exits)[0]
             is_read = not budget.unparsed and len(self.reading.commands) < MAX_COMMANDS // 2
         except LimitExceeded:
             is_read = False
@@ -270,7 +276,7 @@ class CallInterpreter:
             inner.variables |= start.environment
         with self.budget:
             if start.script is not None:
-                after = self.source(start.script, inner, status)
+                after = self.follow_source_text(start.script, inner, status)
             else:
                 self.budget.use_up(steps=len(start.words))
                 after = self._follow_call(start.words, inner, status)
@@ -284,7 +290,7 @@ class CallInterpreter:
         return (
             merge_branch_statuses(after, inner.exits, (NEVER, status[0] & status[1]))
             if start.passes_status
-            else unknown_status(status)
+            else status_with_unknown_result(status)
         )
 
 
@@ -322,7 +328,7 @@ def apply_builtin(words: list[str], scope: Scope, status: Status) -> Status:
     else:
         for variable in operands:
             (scope.functions if name == "unset" and "-f" in arguments else scope.variables).pop(variable, None)
-    return unknown_status(status)
+    return status_with_unknown_result(status)
 
 
 def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -> Status:
@@ -331,13 +337,13 @@ def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -
         known = status[0] & status[1]
         status = (NEVER, known) if int(code) % 256 else (known, NEVER)
     elif code != "$?":
-        status = unknown_status(status)
+        status = status_with_unknown_result(status)
     if name == "exit":
         scope.exits = merge_branch_statuses(scope.exits, status)
     elif "@" in scope.variables:
         scope.returns = merge_branch_statuses(scope.returns, status)
     else:
-        return unknown_status(status)  # outside a function, `return` is an error and the script goes on
+        return status_with_unknown_result(status)  # outside a function, `return` is an error and the script goes on
     return NEVER, NEVER
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from hardwon.guard.shell.translation import UNKNOWN, git_bash_path, glob_word, quote_word
+from hardwon.guard.shell.translation import UNKNOWN, git_bash_path, quote_glob, quote_word
 
 _FILTERS = "LiteralPath Filter Include Exclude"
 _WEB = ("Uri", "Method OutFile InFile Body Headers ContentType TimeoutSec", "UseBasicParsing")
@@ -105,7 +105,7 @@ def bind_parameters(typed: str, words: list[Word]) -> tuple[str, Bound]:
     return name, bound
 
 
-def as_command(name: str, bound: Bound) -> str:
+def cmdlet_as_bash_words(name: str, bound: Bound) -> str:
     """Returns the cmdlet as a bash command, for rules that name the cmdlet itself."""
     words = [name]
     for parameter, values in bound.items():
@@ -132,30 +132,30 @@ def posix_equivalent(name: str, bound: Bound, piped: list[str], pipes_files: boo
     if any(path.lower().startswith("env:") for path in named):
         return "printenv" if name.startswith("Get-") and named[0].rstrip("\\/*").lower() == "env:" else ""
     paths = named if name == "Get-ChildItem" else _globs_for_listed_files(bound, named, False)
-    words = [quote_word(git_bash_path(path)) if "LiteralPath" in bound else glob_word(path) for path in paths]
+    words = [quote_word(git_bash_path(path)) if "LiteralPath" in bound else quote_glob(path) for path in paths]
     files = " ".join(words)
     flags = (" -r" if "Recurse" in bound else "") + (" -f" if "Force" in bound else "")
     if name in ("Set-Content", "Add-Content", "Out-File", "Export-Csv", "Tee-Object", "Clear-Content"):
-        return _write_command(name, bound, words)
+        return _translate_file_write(name, bound, words)
     if name in ("New-Item", "mkdir"):
         return _translate_new_item(name, bound)
     if name == "Rename-Item":
         new = _parameter_value(bound, "NewName")
         return "; ".join(
-            f"mv {glob_word(old)} {glob_word(posixpath.join(posixpath.dirname(git_bash_path(old)), new))}"
+            f"mv {quote_glob(old)} {quote_glob(posixpath.join(posixpath.dirname(git_bash_path(old)), new))}"
             for old in paths
         )
     if name in ("Invoke-WebRequest", "Invoke-RestMethod"):
         method = f" -X {quote_word(_parameter_value(bound, 'Method').upper())}" if "Method" in bound else ""
         return f"curl{method} {quote_word(_parameter_value(bound, 'Uri'))}" + "".join(
-            f" -o {glob_word(f)}" for f in bound.get("OutFile", ())
+            f" -o {quote_glob(f)}" for f in bound.get("OutFile", ())
         )
     if name == "Stop-Process":
         program, which = ("pkill", "Name") if "Name" in bound else ("kill", "Id")
         return f"{program}{' -9' if 'Force' in bound else ''} {quote_word(_parameter_value(bound, which))}"
     if name == "Write-Output":
         return echo_command(bound["InputObject"]) if "InputObject" in bound else "cat"
-    target = glob_word(_parameter_value(bound, "Destination")) if "Destination" in bound else "."
+    target = quote_glob(_parameter_value(bound, "Destination")) if "Destination" in bound else "."
     searched = quote_word("|".join(bound.get("Pattern", ())))
     return {
         **dict.fromkeys(("Get-Content", "Import-Csv", "Format-Hex"), f"cat {files}"),
@@ -199,7 +199,7 @@ def _globs_for_listed_files(bound: Bound, paths: list[str], lists_folders: bool)
     return found
 
 
-def _write_command(name: str, bound: Bound, files: list[str]) -> str:
+def _translate_file_write(name: str, bound: Bound, files: list[str]) -> str:
     appends = name == "Add-Content" or "Append" in bound
     if name == "Clear-Content":
         return f"truncate -s 0 {' '.join(files)}"
@@ -216,6 +216,6 @@ def _translate_new_item(name: str, bound: Bound) -> str:
         return f"mkdir -p {' '.join(files)}"
     if not kind.startswith("f"):
         return (
-            f"ln -s {glob_word(_parameter_value(bound, 'Target' if 'Target' in bound else 'Value'))} {' '.join(files)}"
+            f"ln -s {quote_glob(_parameter_value(bound, 'Target' if 'Target' in bound else 'Value'))} {' '.join(files)}"
         )
-    return _write_command(name, bound, files) if "Value" in bound else f"touch {' '.join(files)}"
+    return _translate_file_write(name, bound, files) if "Value" in bound else f"touch {' '.join(files)}"

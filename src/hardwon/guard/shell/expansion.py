@@ -45,7 +45,7 @@ class Expansion:
         self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
         self.unresolved: set[str] = set()
 
-    def words(self, word: Word) -> list[str]:
+    def expand_to_words(self, word: Word) -> list[str]:
         values = {part: self._expand_word_part(part, alone=len(word) == 1) for part in word}
         spellings = [word]
         if any(part.kind == "text" and not part.quoted and "{" in part.text for part in word):
@@ -54,7 +54,7 @@ class Expansion:
         self.budget.use_up(steps=len(found) + len(word) * len(spellings), characters=sum(map(len, found)))
         return found
 
-    def text(self, word: Word, alone: bool = True) -> str:
+    def expand_without_splitting(self, word: Word, alone: bool = True) -> str:
         """Expands a word without splitting it on spaces, as the shell does in an assignment or a here-document."""
         values = [self._expand_word_part(part, alone and len(word) == 1) for part in word]
         return "".join(part.text if got is None else " ".join(got) for part, got in zip(word, values, strict=True))
@@ -66,16 +66,16 @@ class Expansion:
         rest = [WordPart("text", first, True), *word[1:]] if first else word[1:]
         before = self.scope.variables.get(name[:-1], ["$" + name[:-1]]) if name.endswith("+") else []
         if rest and rest[0].kind == "array":
-            value = before + [field for element in rest[0].inner for field in self.words(element)]
+            value = before + [field for element in rest[0].inner for field in self.expand_to_words(element)]
         else:
-            value = ["".join(before) + self.text(rest)]
+            value = ["".join(before) + self.expand_without_splitting(rest)]
         variables[name.removesuffix("+")] = value
         return f"{name}={' '.join(value)}"
 
     def _expand_word_part(self, part: WordPart, alone: bool) -> list[str] | None:
         if part.kind == "text":
             return None
-        inside = [self.text(word, alone=False) for word in part.inner]
+        inside = [self.expand_without_splitting(word, alone=False) for word in part.inner]
         values = None
         if part.kind == "variable":
             values = self._variable_values(inside[0] if inside else part.text[1:], alone)
@@ -216,7 +216,7 @@ def merge_branch_statuses(*outcomes: Status) -> Status:
     return ok, failed
 
 
-def unknown_status(status: Status) -> Status:
+def status_with_unknown_result(status: Status) -> Status:
     """Returns the status after a command whose exit code tells nothing about which commands have succeeded."""
     known = status[0] & status[1]
     return known, known

@@ -159,7 +159,7 @@ def _files_written_by_command(command: Command) -> list[FileWrite]:
     if program in ("curl", "wget", "sort"):
         return [_write_with_unknown_text(path) for path in _downloaded_files(program, found) if path != "-"]
     if program in ("patch", "apply"):
-        return diff_writes(command)
+        return writes_in_stdin_diff(command)
     if program == "find":
         from hardwon.guard.shell.find import deleted_files
 
@@ -253,7 +253,7 @@ def _read_delimited(script: str, at: int, closer: str) -> tuple[str, int]:
     return "".join(text), at + 1
 
 
-def diff_writes(command: Command) -> list[FileWrite]:
+def writes_in_stdin_diff(command: Command) -> list[FileWrite]:
     import re
 
     found = Arguments(command.words[1:], "-p -d -i -o --strip --directory --input --output")
@@ -279,22 +279,22 @@ def diff_writes(command: Command) -> list[FileWrite]:
 
 
 def reads(reading: ParsedLine) -> list[str]:
-    return list(dict.fromkeys(path for _, path, _ in indexed_reads(reading)))
+    return list(dict.fromkeys(path for _, path, _ in reads_with_command_index(reading)))
 
 
-def indexed_reads(reading: ParsedLine) -> list[tuple[int, str, bool]]:
+def reads_with_command_index(reading: ParsedLine) -> list[tuple[int, str, bool]]:
     """Returns each file that the line reads, with the index of the command that reads it and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
         if command.program in READERS and not command.where:
-            files += [(index, word, command.cwd) for word in _read_operands(command) if word != "-"]
+            files += [(index, word, command.cwd) for word in _operands_read_as_files(command) if word != "-"]
     files.sort(key=lambda file: file[0])
     return [
         (index, path, isinstance(word, GlobWord)) for index, word, cwd in files for path in resolve_paths(word, cwd)
     ]
 
 
-def _read_operands(command: Command) -> list[str]:
+def _operands_read_as_files(command: Command) -> list[str]:
     program = command.program
     found = Arguments(command.words[1:], options_with_values(program) or "")
     files = found.operands

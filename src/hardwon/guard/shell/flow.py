@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.shell.calls import CallInterpreter
-from hardwon.guard.shell.expansion import NEVER, Scope, merge_branch_statuses, unknown_status
+from hardwon.guard.shell.expansion import NEVER, Scope, merge_branch_statuses, status_with_unknown_result
 from hardwon.guard.shell.reading import CompoundCommand, ParsedLine, Script, SimpleCommand, unquoted_text
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class ControlFlow(CallInterpreter):
     def read(self, line: str) -> ParsedLine:
         scope = Scope()
-        ok, _ = merge_branch_statuses(self.source(line, scope, (0, NEVER)), scope.exits)
+        ok, _ = merge_branch_statuses(self.follow_source_text(line, scope, (0, NEVER)), scope.exits)
         if self.budget.unparsed:
             self.reading.problem = "unparsed"
         for index, command in enumerate(self.reading.commands):
@@ -23,7 +23,7 @@ class ControlFlow(CallInterpreter):
                 command.succeeded = 0
         return self.reading
 
-    def script(self, script: Script, scope: Scope, status: Status) -> Status:
+    def follow_script(self, script: Script, scope: Scope, status: Status) -> Status:
         for chain, end in _split_at_operators(script, (";", "&")):
             if end == "&":
                 self._follow_chain(chain, scope.subshell(), status)
@@ -85,10 +85,10 @@ class ControlFlow(CallInterpreter):
         return (
             self.follow_simple_command(command, scope, status)
             if isinstance(command, SimpleCommand)
-            else self.compound(command, scope, status)
+            else self.follow_compound_command(command, scope, status)
         )
 
-    def compound(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
+    def follow_compound_command(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
         with self.budget:
             streams = self.apply_redirects(command.redirects, scope, status)
             after = self._follow_clauses(command.clauses, scope, status)
@@ -98,10 +98,10 @@ class ControlFlow(CallInterpreter):
     def _follow_clauses(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
         keyword, first = clauses[0]
         if keyword == "{":
-            return self.script(first, scope, status)
+            return self.follow_script(first, scope, status)
         if keyword == "(":
             inner = scope.subshell()
-            return merge_branch_statuses(self.script(first, inner, status), inner.exits, inner.returns)
+            return merge_branch_statuses(self.follow_script(first, inner, status), inner.exits, inner.returns)
         if keyword == "if":
             return self._follow_if(clauses, scope, status)
         if keyword in ("while", "until", "for"):
@@ -115,14 +115,14 @@ class ControlFlow(CallInterpreter):
 
     def _follow_condition(self, script: Script, scope: Scope, status: Status) -> Status:
         tested, scope.tested = scope.tested, True
-        status = self.script(script, scope, status)
+        status = self.follow_script(script, scope, status)
         scope.tested = tested
         return status
 
     def _follow_branch(self, script: Script, scope: Scope, status: Status, folders: list[str]) -> Status:
         """Interprets one branch of an `if` or `case`, then restores the working folder for the next branch."""
         start = scope.cwd
-        status = self.script(script, scope, status)
+        status = self.follow_script(script, scope, status)
         if scope.cwd != start and status != (NEVER, NEVER):
             folders.append(scope.cwd)
         scope.cwd = start
@@ -144,31 +144,31 @@ class ControlFlow(CallInterpreter):
         return merge_branch_statuses(*outcomes, (status[1], NEVER))
 
     def _follow_case(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
-        outcomes = [unknown_status(status)]
+        outcomes = [status_with_unknown_result(status)]
         folders: list[str] = []
         for keyword, script in clauses:
             if keyword == ")":
-                outcomes.append(self._follow_branch(script, scope, unknown_status(status), folders))
+                outcomes.append(self._follow_branch(script, scope, status_with_unknown_result(status), folders))
             else:
                 self._expand_loop_header(script, scope, status)
         scope.cwd = folders[0] if folders else scope.cwd
         return merge_branch_statuses(*outcomes)
 
     def _expand_loop_header(self, script: Script, scope: Scope, status: Status) -> list[str]:
-        expansion = self.expansion(scope, status)
+        expansion = self.make_expansion(scope, status)
         heads = [head for head in script if isinstance(head, SimpleCommand)]
-        return [field for head in heads for word in head.words for field in expansion.words(word)]
+        return [field for head in heads for word in head.words for field in expansion.expand_to_words(word)]
 
     def _follow_loop(self, keyword: str, head: Script, body: Script, scope: Scope, status: Status) -> Status:
         breaks, scope.breaks = scope.breaks, NEVER
         if keyword == "for":
             name, *values = self._expand_loop_header(head, scope, status) or [""]
-            self._follow_iterations(name, values, body, scope, unknown_status(status))
+            self._follow_iterations(name, values, body, scope, status_with_unknown_result(status))
             known = status[0] & status[1]
         else:
             ok, failed = self._follow_condition(head, scope, status)
             enters, leaves = (ok, failed) if keyword == "while" else (failed, ok)
-            self.script(body, scope, (enters, enters))
+            self.follow_script(body, scope, (enters, enters))
             known = leaves & scope.breaks
         scope.breaks &= breaks  # `break 2` leaves the outer loop too
         return known, known
@@ -178,12 +178,12 @@ class ControlFlow(CallInterpreter):
         rounds = self.rounds
         scope.variables.pop(name, None)
         if not 0 < len(values) <= rounds or any("$" in value or "`" in value for value in values):
-            self.script(body, scope, status)
+            self.follow_script(body, scope, status)
             return
         self.rounds //= len(values)
         for value in values:
             scope.variables[name] = [value]
-            self.script(body, scope, status)
+            self.follow_script(body, scope, status)
         self.rounds = rounds
 
 

@@ -55,7 +55,7 @@ def parse(tokens: Tokens, budget: WorkBudget) -> Script:
     _normalise_brace_loops(tokens)
     outline = " ".join(_placeholder_for_token(tokens, n) for n in range(len(tokens))).encode()
     root = TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
-    if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
+    if not root.has_error and (script := _ScriptBuilder(tokens, outline, budget).build_script(root)) is not None:
         return script
     budget.unparsed = True
     return [item for token in tokens if isinstance(token, SimpleCommand) for item in (token, ";")]
@@ -81,14 +81,14 @@ def _placeholder_for_token(tokens: Tokens, n: int) -> str:
     return _SPELLINGS.get(token, token)
 
 
-class _Builder:
+class _ScriptBuilder:
     def __init__(self, tokens: Tokens, outline: bytes, budget: WorkBudget) -> None:
         self.tokens = tokens
         self.outline = outline
         self.budget = budget
         self.valid = True
 
-    def script(self, root: Node) -> Script | None:
+    def build_script(self, root: Node) -> Script | None:
         clauses = self._flatten_clauses(root)
         return clauses[0][1] if self.valid and len(clauses) == 1 else None
 

@@ -79,7 +79,7 @@ class WordAlternative(Record):
         self.text = "*".join(pieces)
         self.is_flag = self.text.startswith("-") and self.text not in ("-", "--")
 
-    def fits(self, word: str) -> bool:
+    def matches_word(self, word: str) -> bool:
         if len(self.pieces) == 1:
             return word == self.text
         first, *middle, last = self.pieces
@@ -225,12 +225,12 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
     if not command.words or (command.by_runner and not pattern.terms and not through_runners):
         return False
     names = (command.program, command.words[0].rpartition("/")[2])
-    if not any(choice.fits(name) for choice in pattern.programs for name in names):
+    if not any(choice.matches_word(name) for choice in pattern.programs for name in names):
         return False
     if pattern.must_match_exactly:
         pairs = zip(pattern.terms, command.words[1:], strict=False)
         return len(pattern.terms) == len(command.words) - 1 and all(
-            _fits_any_alternative(term.choices, word) for term, word in pairs
+            _matches_any_alternative(term.choices, word) for term, word in pairs
         )
     call = _SortedArguments(command.program, command.words[1:])
     plain = []
@@ -323,21 +323,21 @@ class _SortedArguments:
 
     def _has_flag_alternative(self, choice: WordAlternative, values: list[WordAlternative] | None) -> bool:
         if not choice.is_flag:
-            return any(_fits_any_alternative([choice], word) for word in self.plain)
+            return any(_matches_any_alternative([choice], word) for word in self.plain)
         name, attached = choice.split("=")
         values = [attached] if attached else values
         given = [
             flag
             for flag, value in self.flags
-            if not values or (value is not None and _fits_any_alternative(values, value))
+            if not values or (value is not None and _matches_any_alternative(values, value))
         ]
-        if any(map(name.fits, given)):
+        if any(map(name.matches_word, given)):
             return True
         if not self._is_bundled_flags(name.text):
             return False
         letters = name.text[1:]
         if "-" + letters[0] in self.valued:  # `-j4`, `-XPOST`
-            return any(flag == name.text[:2] and name.fits(flag + (value or "")) for flag, value in self.flags)
+            return any(flag == name.text[:2] and name.matches_word(flag + (value or "")) for flag, value in self.flags)
         present = [flag for flag, _ in self.flags]
         return name.text[0] + letters[-1] in given and all(present.count("-" + c) >= letters.count(c) for c in letters)
 
@@ -349,17 +349,19 @@ class _SortedArguments:
         for n, term in enumerate(terms):
             end = len(self.plain) if n or term.anywhere else min(self.first + 1, len(self.plain))
             at = next(
-                (place + 1 for place in range(at, end) if _fits_any_alternative(term.choices, self.plain[place])), 0
+                (place + 1 for place in range(at, end) if _matches_any_alternative(term.choices, self.plain[place])), 0
             )
             if not at:
                 return False
         return True
 
 
-def _fits_any_alternative(choices: list[WordAlternative], word: str) -> bool:
+def _matches_any_alternative(choices: list[WordAlternative], word: str) -> bool:
     """Returns whether a word fits one of the choices. `data`, `./data` and `data/` are the same word."""
     path = word.removeprefix("./").rstrip("/") or word.rstrip("/") or word
     return any(
-        choice.fits(word) or choice.fits(path) or (choice.fits(path + "/") and choice.text[-1] == "/")
+        choice.matches_word(word)
+        or choice.matches_word(path)
+        or (choice.matches_word(path + "/") and choice.text[-1] == "/")
         for choice in choices
     )

@@ -103,20 +103,22 @@ def _parse(source: bytes) -> Node:
         return root
     import re
 
-    def masked(found: re.Match[bytes]) -> bytes:
+    def mask_misread_word(found: re.Match[bytes]) -> bytes:
         is_operator = not found["word"] or found["word"] in (b".", b"*", b"/", b"*=", b"/=", b"..")
         is_size = re.fullmatch(rb"[*/]?[\d.]+[kmgtp]b", found[0])
         return b";" if found["end"] else found[0] if is_operator or is_size else b"x" * len(found[0])
 
-    def supported(found: re.Match[bytes]) -> bytes:
+    def to_supported_syntax(found: re.Match[bytes]) -> bytes:
         if found["choice"]:
             return (b"=" if found[0] == b"??=" else b",").ljust(len(found[0]))
         return found[0].lower() if found["unit"] else found[0]
 
-    root = parser.parse(re.sub(_AWKWARD, masked, source)).root_node
+    root = parser.parse(re.sub(_AWKWARD, mask_misread_word, source)).root_node
     if not root.has_error:  # so a `:` or `??` is only an argument
         return root
-    retried = parser.parse(re.sub(_AWKWARD, masked, re.sub(_UNSUPPORTED, supported, source))).root_node
+    retried = parser.parse(
+        re.sub(_AWKWARD, mask_misread_word, re.sub(_UNSUPPORTED, to_supported_syntax, source))
+    ).root_node
     return root if retried.has_error else retried
 
 
@@ -147,16 +149,19 @@ class _Translator:
         root = _parse(self.source)
         self.budget.unparsed |= root.has_error
         with self.budget:
-            return self.statement(root)
+            return self.translate_statement(root)
 
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    def statement(self, node: Node) -> str:
+    def translate_statement(self, node: Node) -> str:
         self.budget.use_up(steps=1)
         kind, children = node.type, node.named_children
         if kind == "pipeline" and len(children) > 1:
-            parts = [self.text(one) if one.type.endswith("_tail") else self.statement(one) or ":" for one in children]
+            parts = [
+                self.text(one) if one.type.endswith("_tail") else self.translate_statement(one) or ":"
+                for one in children
+            ]
             return " ".join(part for part, one in zip(parts, children, strict=True) if one.type != "comment")
         if kind in ("pipeline_chain", "command"):
             return self._translate_pipeline(children if kind == "pipeline_chain" else [node])
@@ -168,14 +173,14 @@ class _Translator:
         if kind == "if_statement":
             return self._translate_if(node)
         if kind == "foreach_statement" and len(children) > 2:
-            listing = self.statement(children[-2])
+            listing = self.translate_statement(children[-2])
             return _join_as_bash_group(
                 listing, self._translate_for_each(self.text(children[-3])[1:], self.output, children[-1])
             )
         if kind == "flow_control_statement":
             code = self.text(children[0]) if children and self.text(children[0]).isdigit() else ""
             ending = {"exit": f"exit {code}", "throw": "exit 1"}.get(self.text(node.children[0]).lower(), "")
-            return _join_as_bash_group(*map(self.statement, children), ending)
+            return _join_as_bash_group(*map(self.translate_statement, children), ending)
         if kind.endswith("_expression"):
             return self._translate_pipeline([node])
         if kind in ("class_statement", "comment", "param_block"):
@@ -190,28 +195,28 @@ class _Translator:
             parts = node.named_children if node.type == "if_statement" and commands else []
             join = _JOINS.get("".join(self.text(parts[0]).lower().split())) if len(parts) == 2 else None
             if join:
-                commands[-1] += f" {join} {{ {self.statement(parts[1]) or ':'}; }}"
-            elif command := self.statement(node):
+                commands[-1] += f" {join} {{ {self.translate_statement(parts[1]) or ':'}; }}"
+            elif command := self.translate_statement(node):
                 commands.append(command)
         return "; ".join(commands)
 
     def _translate_if(self, node: Node) -> str:
         """Translates an `if` statement to bash in which every branch may run, but none is certain to."""
-        condition, *branches = map(self.statement, node.named_children)
+        condition, *branches = map(self.translate_statement, node.named_children)
         return _join_as_bash_group(condition, *map(_as_conditional, branches))
 
     def _translate_for_each(self, name: str, values: list[str], body: Node) -> str:
         rounds = []
         for value in values if 0 < len(values) <= _MAX_ROUNDS else [UNKNOWN]:
             self.variables[name.lower()] = [value]
-            rounds.append(self.statement(body))
+            rounds.append(self.translate_statement(body))
         return _as_conditional(_join_as_bash_group(*dict.fromkeys(rounds)))
 
     def _translate_assignment(self, target: Node, operator: Node, value: Node) -> str:
         name, inner = self.text(target).rpartition("$")[2].strip("{}").lower(), _innermost_operand(value)
         if inner.type in ("script_block_expression", "hash_literal_expression"):
             self.blocks[f"${name}"] = inner
-        commands = self.statement(value)
+        commands = self.translate_statement(value)
         self.variables[name] = self.output if self.text(operator) == "=" else [UNKNOWN]
         return commands
 
@@ -226,7 +231,7 @@ class _Translator:
                 stages.append(self._translate_command(node, piped, bool(stages) and self.lists_files))
                 piped = self.output
             else:
-                piped, self.lists_files = self.value(node), False
+                piped, self.lists_files = self.evaluate(node), False
                 stages.append(cmdlets.echo_command(piped) if len(nodes) > 1 else "")
         before, self.before, self.output = self.before, outer, piped
         return _join_as_bash_group(*before, " | ".join(stages))
@@ -245,7 +250,7 @@ class _Translator:
         elements = [one for part in parts[1:] for one in part.named_children]
         redirects = "".join(self._translate_redirect(one) for one in elements if one.type == "redirection")
         words = self._build_arguments([one for one in elements if one.type != "redirection"])
-        typed = " ".join(self._unquoted_values(self.text(parts[0])) if head.type in _BARE else self.value(head))
+        typed = " ".join(self._unquoted_values(self.text(parts[0])) if head.type in _BARE else self.evaluate(head))
         block = head if head.type == "script_block_expression" else self.blocks.get(self.text(head).lower())
         name, bound = cmdlets.bind_parameters(typed, words)
         if block and block not in self.running:
@@ -255,7 +260,7 @@ class _Translator:
             effect = self._started_command(name, bound, piped) or cmdlets.posix_equivalent(
                 name, bound, piped, pipes_files
             )
-            commands = [cmdlets.as_command(name, bound) + (" >/dev/null" if effect else ""), effect]
+            commands = [cmdlets.cmdlet_as_bash_words(name, bound) + (" >/dev/null" if effect else ""), effect]
         else:
             values = [
                 value for word in words for value in ([",".join(word.values)] if word.has_commas else word.values)
@@ -320,10 +325,10 @@ class _Translator:
         is_bare = text[:1] not in "$('\"@{" or _innermost_operand(span[0]).type in _BARE
         is_path = text[:1] == "$" and "(" not in text and ("\\" in text or "/" in text)
         if len(span) == 1 and not (is_bare or is_path):
-            word = Word(self.value(span[0]))
+            word = Word(self.evaluate(span[0]))
         else:
             for node in span:
-                self.value(node)  # for the commands inside it
+                self.evaluate(node)  # for the commands inside it
             word = Word(
                 [UNKNOWN] if "(" in text and "'" not in text and '"' not in text else self._unquoted_values(text),
                 is_bare,
@@ -336,11 +341,11 @@ class _Translator:
             return [Word([value], is_bare=True) for value in self.variables.get(name[1:], [UNKNOWN])]
         words = []
         for entry in (one for body in table.named_children for one in body.named_children if one.type == "hash_entry"):
-            key, values = self.text(entry.named_children[0]).strip("'\""), self.value(entry.named_children[-1])
+            key, values = self.text(entry.named_children[0]).strip("'\""), self.evaluate(entry.named_children[-1])
             words.append(Word([f"-{key}:{''.join(values[:1])}", *values[1:]], is_bare=True))
         return words
 
-    def value(self, node: Node) -> list[str]:
+    def evaluate(self, node: Node) -> list[str]:
         """Evaluates a PowerShell expression to a list of strings, with UNKNOWN for what the line does not reveal."""
         self.budget.use_up(steps=1)
         node = _innermost_operand(node)
@@ -356,13 +361,13 @@ class _Translator:
         if kind in _BARE or kind.endswith(("integer_literal", "real_literal")):
             return [text]
         if kind in ("command", "pipeline", "pipeline_chain", "assignment_expression") or kind.endswith("_statement"):
-            self.before.append(self.statement(node))
+            self.before.append(self.translate_statement(node))
             return self.output
         if kind == "script_block_expression":
             return [UNKNOWN]
         if kind == "invokation_expression":
             return self._values_of_method_call(children)
-        values = [self.value(one) for one in children if one.type != "comment"]
+        values = [self.evaluate(one) for one in children if one.type != "comment"]
         if kind in (
             "array_literal_expression",
             "array_expression",
@@ -378,7 +383,7 @@ class _Translator:
 
     def _values_of_method_call(self, parts: list[Node]) -> list[str]:
         owner, listed = self.text(parts[0]).lower(), parts[-1].named_children
-        given = [Word(self.value(one)) for part in listed for one in part.named_children]
+        given = [Word(self.evaluate(one)) for part in listed for one in part.named_children]
         name = _DOTNET.get(self.text(parts[-2]).lower()) if owner.endswith(("io.file]", "io.directory]")) else None
         if name:
             count = 1 if name in ("Get-Content", "Remove-Item", "mkdir") else 2
@@ -387,7 +392,7 @@ class _Translator:
                 bound["Recurse"] = []
             self.before.append(cmdlets.posix_equivalent(name, bound, [], False))
         else:
-            self.value(parts[0])
+            self.evaluate(parts[0])
         return [UNKNOWN]
 
     def _variable_values(self, name: str) -> list[str]:
@@ -400,7 +405,7 @@ class _Translator:
         at = self.source.index(b"\n", node.start_byte) + 1 if is_here else self.source.index(b'"', node.start_byte) + 1
         pieces = []
         for inner in (one for one in node.named_children if one.type == "sub_expression"):
-            pieces += [self._expand_string(self.source[at : inner.start_byte].decode()), " ".join(self.value(inner))]
+            pieces += [self._expand_string(self.source[at : inner.start_byte].decode()), " ".join(self.evaluate(inner))]
             at = inner.end_byte
         rest = self.source[at : node.end_byte - (3 if is_here else 1)].decode(errors="replace")
         text = "".join([*pieces, self._expand_string(rest if is_here else rest.replace('""', '`"'))])

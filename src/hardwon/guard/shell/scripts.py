@@ -60,9 +60,9 @@ def scripts_started_by(command: Command, start: str, root: str) -> list[Script]:
     words = [word for word in found.operands if "=" not in word and not (tool == "make" and word.isdigit())]
     if tool == "make":
         names = [name for name in words or [file.default] if name in file.tasks]
-        return [_make_script(file, name, given, found.has("-i", "--ignore-errors")) for name in names]
+        return [_makefile_target_script(file, name, given, found.has("-i", "--ignore-errors")) for name in names]
     if tool == "just":
-        return _just_scripts(file, words or [file.default], given)
+        return _justfile_scripts(file, words or [file.default], given)
     words = found.operands[found.operands[:1] in (["run"], ["r"]) and tool == "mise" :]
     if not (task := file.tasks.get("".join(words[:1]))):
         return []
@@ -128,7 +128,7 @@ def _matches_package_name(pattern: str, name: str) -> bool:
     return name.startswith(pattern.rstrip("*")) if pattern.endswith("*") else name == pattern
 
 
-def _make_script(file: Tasks, name: str, given: dict[str, str], ignores_errors: bool) -> Script:
+def _makefile_target_script(file: Tasks, name: str, given: dict[str, str], ignores_errors: bool) -> Script:
     task = file.tasks[name]
     variables = {"MAKE": "make", "CURDIR": ".", "@": name, "RM": "rm -f"} | file.variables | given
     again = ["make", "-f", os.path.basename(file.path), *(f"{key}={value}" for key, value in given.items())]
@@ -163,7 +163,7 @@ def _expand_make_variables(text: str, variables: dict[str, str], depth: int = 0)
     return "".join([*pieces, text[at:]])
 
 
-def _just_scripts(file: Tasks, words: list[str], given: dict[str, str]) -> list[Script]:
+def _justfile_scripts(file: Tasks, words: list[str], given: dict[str, str]) -> list[Script]:
     scripts = []
     while words and (task := file.tasks.get(name := words[0])):
         variables, words = file.variables | given, words[1:]

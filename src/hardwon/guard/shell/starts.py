@@ -164,15 +164,18 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Starte
     elif program in _CARRIERS:
         starts = command_run_elsewhere(program, arguments)
     elif program.lower() in ("pwsh", "powershell", "cmd"):
-        from hardwon.guard.shell.windows_shells import cmd_script, powershell_script
+        from hardwon.guard.shell.windows_shells import translate_cmd_arguments, translate_pwsh_arguments
 
         starts = [
             StartedCommand(
-                [], cmd_script(arguments) if program.lower() == "cmd" else powershell_script(arguments, command.stdin)
+                [],
+                translate_cmd_arguments(arguments)
+                if program.lower() == "cmd"
+                else translate_pwsh_arguments(arguments, command.stdin),
             )
         ]
     elif arguments and (program in RUNNERS or (program.startswith(("python", "pypy")) and "-m" in " ".join(arguments))):
-        starts = runner_command(program, arguments)
+        starts = command_run_by_runner(program, arguments)
     return [start for start in starts if start.words or start.script]
 
 
@@ -235,7 +238,7 @@ def _xargs_commands(found: Arguments, stdin: str | None) -> list[StartedCommand]
     return [StartedCommand(line, passes_status=False) for line in lines]
 
 
-def runner_command(program: str, arguments: list[str]) -> list[StartedCommand]:
+def command_run_by_runner(program: str, arguments: list[str]) -> list[StartedCommand]:
     start = (
         StartedCommand(_command_for_python_module(arguments))
         if program.startswith("py")

@@ -33,7 +33,7 @@ class Scanner(WordScanner):
         super().__init__(text, budget)
         self.pending: list[tuple[Redirect, str, bool]] = []  # here-documents whose bodies start on the next line
 
-    def script(self, nested: bool = False) -> Script:
+    def read_script(self, nested: bool = False) -> Script:
         outer, self.pending = self.pending, []
         tokens = self._read_tokens(nested)
         self.pending = outer + self.pending
@@ -114,7 +114,7 @@ class Scanner(WordScanner):
     def _add_keyword(self, keyword: str, tokens: Tokens) -> bool:
         """Adds a keyword's tokens. Returns False if it turns out to be an ordinary word."""
         if keyword in ("time", "coproc"):
-            return self._skip_prefix(keyword)
+            return self._skip_time_or_coproc(keyword)
         head = SimpleCommand()
         if keyword == "[[":
             head.words = [[WordPart("keyword", "[[", True)], *self._words_until("]]")]
@@ -136,7 +136,7 @@ class Scanner(WordScanner):
             tokens.append(keyword)
         return True
 
-    def _skip_prefix(self, keyword: str) -> bool:
+    def _skip_time_or_coproc(self, keyword: str) -> bool:
         """Skips `time` or `coproc` before a compound command. Before a simple one they are read as wrappers."""
         start = self.at
         words = self.peek(200).replace("(", " ( ").partition("\n")[0].split()

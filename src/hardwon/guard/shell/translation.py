@@ -34,7 +34,7 @@ def quote_word(text: str) -> str:
     return "".join(words) or "''"
 
 
-def glob_word(path: str) -> str:
+def quote_glob(path: str) -> str:
     """Quotes a path as one bash word, leaving its `*` and `?` unquoted so that they remain wildcards."""
     parts = git_bash_path(path).split("*")
     return "*".join("?".join(quote_word(one) if one else "" for one in part.split("?")) for part in parts) or "''"

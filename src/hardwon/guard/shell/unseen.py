@@ -74,7 +74,7 @@ def runs_in_background(line: str, reading: ParsedLine) -> bool:
     return ("&" in bare and "wait" not in bare) or any(one.program in _DETACHING for one in reading.commands)
 
 
-def sources_of_changes(reading: ParsedLine) -> list[list[str]]:
+def git_args_listing_incoming_files(reading: ParsedLine) -> list[list[str]]:
     """Returns git arguments that list the files which the line brings in from elsewhere, as by `git stash pop`."""
     found, own_stashes = [], 0
     for verb, given in map(arguments.parse_git, reading.commands):

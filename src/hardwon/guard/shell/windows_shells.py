@@ -5,7 +5,13 @@ from __future__ import annotations
 import base64
 import re
 
-from hardwon.guard.shell.translation import git_bash_path, glob_word, program_command, quote_word, unknown_variable
+from hardwon.guard.shell.translation import (
+    git_bash_path,
+    program_command,
+    quote_glob,
+    quote_word,
+    unknown_variable,
+)
 
 _VALUED = ("executionpolicy", "ep", "workingdirectory", "wd", "windowstyle", "inputformat", "outputformat", "version")
 _TOKEN = re.compile(r'&&|\|\||[&|()\n]|\d?>&\d|\d?>>?|<|(?:"[^"]*"?|\^.|[^\s&|()<>"])+', re.DOTALL)
@@ -22,7 +28,7 @@ _BUILT_IN = {
 }
 
 
-def powershell_script(arguments: list[str], stdin: str | None) -> str:
+def translate_pwsh_arguments(arguments: list[str], stdin: str | None) -> str:
     """Returns the bash translation of the script that a `pwsh` command is given. Script files are not read."""
     from hardwon.guard.shell.powershell import as_bash
 
@@ -43,7 +49,7 @@ def powershell_script(arguments: list[str], stdin: str | None) -> str:
     return as_bash(stdin or "" if script in ("", "-") else script)
 
 
-def cmd_script(arguments: list[str]) -> str:
+def translate_cmd_arguments(arguments: list[str]) -> str:
     """Returns the bash translation of the line that `cmd /c` or `cmd /k` is given.
 
     Git Bash spells these `//c`, `//k`.
@@ -85,4 +91,9 @@ def _translate_cmd_command(words: list[str]) -> str:
     flags = ""
     if _BUILT_IN[name] == "rm":
         flags = (" -r" if any("/s" in one for one in switches) else "") + (" -f" if switches - {"/s"} else "")
-    return " ".join([_BUILT_IN[name] + flags, *(glob_word(word) for word in words[1:] if word.lower() not in switches)])
+    return " ".join(
+        [
+            _BUILT_IN[name] + flags,
+            *(quote_glob(word) for word in words[1:] if word.lower() not in switches),
+        ]
+    )

@@ -18,7 +18,7 @@ class WordScanner:
         self.budget = budget
         self._marked: dict[bytes, bytes] = {}
 
-    def script(self, nested: bool = False) -> Script:
+    def read_script(self, nested: bool = False) -> Script:
         """Returns the commands from here to the end or, if `nested`, to the closing parenthesis."""
         raise NotImplementedError
 
@@ -40,7 +40,7 @@ class WordScanner:
             elif character in BREAKS:
                 break
             else:
-                self._read_special(word, False)
+                self._read_quote_or_expansion(word, False)
         return word
 
     def read_quoted(self, closer: str) -> Word:
@@ -69,7 +69,7 @@ class WordScanner:
                 self.at += len(pair[:1])
                 return [part for part in word if part.text] or word[:1]
             self.budget.use_up(steps=1)
-            self._read_special(word, True)
+            self._read_quote_or_expansion(word, True)
 
     def read_bracketed(self, opening: int, closer: str, quoted: bool) -> WordPart:
         """Reads a bracketed expansion, such as `${...}`, `$((...))` or `@(...)`.
@@ -90,7 +90,7 @@ class WordScanner:
                     self.at += 1
                     inner.append(WordPart("text", character if depth else "", quoted))
                 else:
-                    self._read_special(inner, quoted and character == "$")
+                    self._read_quote_or_expansion(inner, quoted and character == "$")
         self.budget.unparsed |= depth > 0
         part = WordPart("unknown", self.text[start : self.at], quoted)
         part.inner = [inner]
@@ -126,7 +126,7 @@ class WordScanner:
         before = self.text[max(0, self.at - 20) : self.at - 1].rstrip(" \t")
         return not before or before.endswith((*"\n;&|({", "if", "while", "until", "then", "do", "else"))
 
-    def _read_special(self, word: Word, quoted: bool) -> None:
+    def _read_quote_or_expansion(self, word: Word, quoted: bool) -> None:
         pair = self.peek(2)
         if pair[0] == "\\":
             self.at += len(pair)
@@ -182,7 +182,7 @@ class WordScanner:
         start = self.at
         self.at += 2
         with self.budget:
-            script = self.script(nested=True)
+            script = self.read_script(nested=True)
         part = WordPart(kind, self.text[start : self.at], quoted)
         part.script = script
         return part
@@ -194,7 +194,7 @@ class WordScanner:
             pieces = [piece.replace("\\" + mark, mark) for piece in pieces]
         part = WordPart("output", self.text[start : self.at], quoted)
         with self.budget:
-            part.script = type(self)("\\".join(pieces), self.budget).script()
+            part.script = type(self)("\\".join(pieces), self.budget).read_script()
         return part
 
     def _read_array(self) -> WordPart:

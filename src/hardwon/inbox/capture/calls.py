@@ -29,7 +29,7 @@ MAX_CHANGE_TEXT = 4000  # characters of each side
 _FLAGS = ("makes_folder", "may_be_folder", "source", "moved_to", "undoes", "was_made")
 
 
-def call_entries(
+def spool_entries_for_call(
     hook_event: HookEvent,
     root: str,
     result: Result | None,
@@ -81,7 +81,7 @@ def call_entries(
         details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
         details["more"] = len(files) > MAX_CHANGES
     call["details"] = {name: value for name, value in details.items() if value}
-    copy = key_across_forks(hook_event, content)
+    copy = key_shared_by_forks(hook_event, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
         from hardwon.base.event import Event
@@ -114,7 +114,7 @@ def running_call_key(action: ToolCall) -> str:
     return checksum(action.id, call_identity(action))
 
 
-def key_across_forks(event: HookEvent, content: str) -> str:
+def key_shared_by_forks(event: HookEvent, content: str) -> str:
     """Returns a key that is the same for an event and its copy in a forked conversation's transcript.
 
     It is empty if the event's id is too short to be unique across files.

@@ -54,7 +54,7 @@ def error_signature(event: HookEvent) -> str:
     return redact(signatures.signature(calls.storable_output(action, result), failed))
 
 
-def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
+def update_unfixed_failure(waiting: Open, event: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
     """Updates the failure that awaits a fix, after a call. Returns it, and a record to store if the call fixed it."""
     action, result, fix = event.action, event.result, None
     if not action or not result or result.status in ("denied", "rejected"):
@@ -73,12 +73,14 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
         elif not is_same and not _is_variation(failed, retry, known):
             installs = any(_INSTALLING & set(command.words[1:4]) for command in _main_commands(line))
             waiting = None if installs else waiting
-        elif signatures.is_startup_error(error) or signatures.occurs_in(known, calls.storable_output(action, result)):
+        elif signatures.is_startup_error(error) or signatures.signature_occurs_in(
+            known, calls.storable_output(action, result)
+        ):
             return waiting, None
         elif is_same:  # fixed some other way, unless a pipe hides the error
             waiting = waiting if "|" in line and not waiting.get("edited") else None
         elif result.status == "ok" or result.output.strip():
-            if not waiting.get("edited") or _is_same_with_prefix(failed, retry, known):
+            if not waiting.get("edited") or _retry_fixes_startup_error(failed, retry, known):
                 fix = {"signature": known, "failed": failed, "fixed": calls.redact_and_clip(line, MAX_COMMAND)}
                 fix |= {"conversation": storable(event.conversation), "at": clock.stamp(event.at)}
             waiting = None
@@ -102,7 +104,7 @@ def _open_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
     return {**waiting, "edited": True}
 
 
-def _is_same_with_prefix(failed: str, retry: str, error: str) -> bool:
+def _retry_fixes_startup_error(failed: str, retry: str, error: str) -> bool:
     """Returns whether the second command is the first with a variable or a runner before it."""
     old, new = _strip_output_options(failed), _strip_output_options(retry)
     return signatures.is_startup_error(error) or (signatures.is_environment_error(error) and new[-len(old) :] == old)

@@ -10,7 +10,7 @@ from hardwon.base.event import Event, message_key
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.strings import checksum, storable
 from hardwon.base.workspace import Workspace
-from hardwon.inbox.capture.calls import key_across_forks, redact_and_clip
+from hardwon.inbox.capture.calls import key_shared_by_forks, redact_and_clip
 from hardwon.inbox.detect import Signal, detect
 
 TYPE_CHECKING = False
@@ -69,7 +69,7 @@ def message_event(hook_event: HookEvent, signal: Signal) -> Event:
 def location_entry(event: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
     """Builds the record of where a message can be read again: its conversation and position, but not its text."""
     found = {"conversation": storable(event.conversation), "at": clock.stamp(event.at), "client": event.client}
-    key = key_across_forks(event, "") or f"{event.conversation} {event.id or event.at or event.place}"
+    key = key_shared_by_forks(event, "") or f"{event.conversation} {event.id or event.at or event.place}"
     place = {"place": event.place, "key": f"{key} {text_checksum(event.text)}"} if is_read else {}
     return {"message": found | place | {"transcript": storable(transcript), "checksum": text_checksum(event.text)}}
 
@@ -78,6 +78,6 @@ def text_checksum(text: str) -> int:
     return int(checksum(text[:MAX_MESSAGE].split())[:4], 16)
 
 
-def event_entry(hook_event: HookEvent, event: Event) -> dict[str, Any]:
-    copy = key_across_forks(hook_event, checksum(event.problem))
+def spool_entry_for_event(hook_event: HookEvent, event: Event) -> dict[str, Any]:
+    copy = key_shared_by_forks(hook_event, checksum(event.problem))
     return {"event": vars(event), "branch": storable(hook_event.branch), "copy": copy}

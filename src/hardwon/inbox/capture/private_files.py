@@ -15,7 +15,9 @@ _SIDES = ("before", "after", "content")
 _SHORT = 20  # characters; a longer line is not in the rest of a command by chance
 
 
-def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], set[str]] | None = None) -> None:
+def remove_private_file_text(
+    entries: list[Json], root: str, ignored: Callable[[str, list[str]], set[str]] | None = None
+) -> None:
     """Removes the text of ignored and outside files from calls and events, in place, leaving only their paths."""
     parts = [entry.get("call") or entry.get("event") or {} for entry in entries]
     files = [file for part in parts for file in _file_records_in(part) if any(map(file.get, _SIDES))]

@@ -128,7 +128,7 @@ def _make_duplicate_key_unique(event: Event, met: Counter[int]) -> Event:
     if len(met) > _REMEMBERED:
         met.clear()
     if event.key:
-        met[name := events.digest(event.key)] += 1
+        met[name := events.hash_key(event.key)] += 1
         if met[name] > 1:
             event.key += f" {met[name]}"
     return event
@@ -141,12 +141,12 @@ def _parse_object(raw: bytes) -> dict[str, Any] | ValueError:
         return ValueError("not UTF-8")
     except (ValueError, RecursionError) as error:
         return ValueError(
-            f"not JSON: {str(getattr(error, 'msg', error)).removesuffix(' at')}{_format_hint(raw.strip())}"
+            f"not JSON: {str(getattr(error, 'msg', error)).removesuffix(' at')}{_hint_about_line_format(raw.strip())}"
         )
-    return value if isinstance(value, dict) else ValueError(f"not a JSON object{_format_hint(raw.strip())}")
+    return value if isinstance(value, dict) else ValueError(f"not a JSON object{_hint_about_line_format(raw.strip())}")
 
 
-def _format_hint(line: bytes) -> str:
+def _hint_about_line_format(line: bytes) -> str:
     if b"\r" in line:
         return " (its lines end in CR alone; save it with LF or CRLF)"
     return " (give one object a line, as `jq -c` writes them, and no array)" if line[:1] == b"[" or line == b"{" else ""

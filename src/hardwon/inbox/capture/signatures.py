@@ -66,7 +66,7 @@ def signature(output: str, failed: bool) -> str:
     for cue in filter(lower.__contains__, _NOT_STARTED + _MISPLACED):
         at = lower.find(cue)
         line = lower[lower.rfind("\n", 0, at) + 1 :].partition("\n")[0]
-        is_data = cue == "keyerror: '" and not _names_a_variable(output)
+        is_data = cue == "keyerror: '" and not _is_missing_env_variable(output)
         if "assert" not in line and "warning" not in line and not is_data:
             return normalise_line(line)
     if not failed or any(cue in lower for cue in _CODE):
@@ -76,7 +76,7 @@ def signature(output: str, failed: bool) -> str:
     return normalise_line(named[0] if named else lines[-1]) if lines else ""
 
 
-def occurs_in(known: str, output: str) -> bool:
+def signature_occurs_in(known: str, output: str) -> bool:
     word = max(known.split(), key=len)
     return any(normalise_line(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
 
@@ -89,7 +89,7 @@ def is_environment_error(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED + _MISPLACED)
 
 
-def _names_a_variable(output: str) -> bool:
+def _is_missing_env_variable(output: str) -> bool:
     import re
 
     return bool(re.search(r"KeyError: '[A-Z_]+'", output))

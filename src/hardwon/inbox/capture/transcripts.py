@@ -24,10 +24,10 @@ from hardwon.base.hook_event import HookEvent
 from hardwon.clients.transcript import ReadProgress, SkippedLine
 from hardwon.guard.secrets import redact_all
 from hardwon.inbox.capture import fixes, messages, private_files
-from hardwon.inbox.capture.calls import call_entries
+from hardwon.inbox.capture.calls import spool_entries_for_call
 from hardwon.store import calls, intake, marks
 from hardwon.store.database import Store
-from hardwon.store.messages import bump_turns_version
+from hardwon.store.messages import bump_turn_layout_version
 
 MAX_SKIPPED = 200  # lines named; the rest are only counted
 _WORTH_PROCESSES = 30_000_000  # unread bytes
@@ -126,12 +126,12 @@ def _bookmark_names(paths: list[Path]) -> dict[Path, str]:
 
 def _store_entries(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     """Stores the entries, and returns the kind of each new call, event and fix."""
-    private_files.scrub(entries, store.workspace.root)
+    private_files.remove_private_file_text(entries, store.workspace.root)
     made = [entry for entry in entries if "call" in entry]
     kinds = ["call"] * calls.add(store, made)
     located = [intake.store_entry(store, entry) for entry in entries if "message" in entry]
     if any(located) and len(kinds) < len(made):
-        bump_turns_version(store)
+        bump_turn_layout_version(store)
     rest = (entry for entry in entries if entry.keys() & {"event", "fix"})
     return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.store_entry(store, one)]
 
@@ -148,17 +148,17 @@ def _init_reader_process(*thresholds: int) -> None:
     gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
 
-    def wait() -> None:
+    def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Chunk:
     chunk = Chunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
-    reader = clients.transcripts(client)
+    reader = clients.transcripts_module(client)
     events: list[HookEvent] = []
 
     def convert_events() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
@@ -197,16 +197,16 @@ def _spool_entries_for_event(
     state = chunk.state
     if event.result:
         state["last"] = event.result.status if event.result.status in ("failed", "rejected") else "acted"
-        state["failure"], fix = fixes.follow_failures(state["failure"], event, fixes.error_signature(event))
-        found = call_entries(event, _project_root(event, state, roots), event.result)
+        state["failure"], fix = fixes.update_unfixed_failure(state["failure"], event, fixes.error_signature(event))
+        found = spool_entries_for_call(event, _project_root(event, state, roots), event.result)
         if found:
-            found[0]["call"]["at"] = _time_without_ties(event, state)
+            found[0]["call"]["at"] = _strictly_ordered_time(event, state)
         # What was forgotten since the first reading must not come back.
         return found[:1] if event.place < state.get("labelled through", 0) else found + ([fix] if fix else [])
     if not event.text:
         return []
     location = messages.location_entry(event, os.path.abspath(chunk.path), is_read=True)
-    location["message"]["at"] = at = _time_without_ties(event, state)
+    location["message"]["at"] = at = _strictly_ordered_time(event, state)
     if event.kind == "scripted":  # it counts only if the hook saw it, as it does in an app
         location["message"]["if_seen"] = True
         return [location]
@@ -217,10 +217,10 @@ def _spool_entries_for_event(
         return [location]
     labelled = messages.message_event(event, signal)
     labelled.at = at
-    return [location, messages.event_entry(event, labelled)]
+    return [location, messages.spool_entry_for_event(event, labelled)]
 
 
-def _time_without_ties(event: HookEvent, state: dict[str, Any]) -> str:
+def _strictly_ordered_time(event: HookEvent, state: dict[str, Any]) -> str:
     """Returns the event's time, moved by a millisecond where a message and a call would otherwise tie."""
     given, kind, last = state.get("time") or (0.0, "", 0.0)
     at = clock.now() if event.at is None else event.at

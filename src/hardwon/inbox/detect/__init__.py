@@ -113,7 +113,7 @@ def _is_only_a_program_name(message: list[Sentence]) -> bool:
         return False
     programs = word_lists.read("programs")["programs"].split()
     cues = [cue for cue in sentence.cues if cue[0] not in (",", "please", "anger", "filler")]
-    named = [sentence.wording(cue).strip("` ").partition(" ")[0] for cue in cues]
+    named = [sentence.text_of_cue(cue).strip("` ").partition(" ")[0] for cue in cues]
     return bool(named) and all(name in programs or name.startswith("--") for name in named)
 
 

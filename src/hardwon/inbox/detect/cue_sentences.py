@@ -48,7 +48,7 @@ class Sentence:
         self.cues = _tag_cues(words[:MOST_WORDS], phrases)
         self.kinds = {kind for kind, _, _ in self.cues}
 
-    def wording(self, cue: Word) -> str:
+    def text_of_cue(self, cue: Word) -> str:
         return fold(self.text[cue[1] : cue[2]])
 
     @property
@@ -80,7 +80,7 @@ def read(message: str) -> list[Sentence]:
     text = extract_prose(message)
     if len(text) > 3000:
         text = text[:2000] + "\n" + text[-1000:]
-    found = [(words, _end_punctuation(tokens[-1])) for tokens in sentences(text) if (words := words_of(tokens))]
+    found = [(words, _end_punctuation(tokens[-1])) for tokens in sentences(text) if (words := classifier_words(tokens))]
     if not found:
         return []
     del found[FIRST_SENTENCES:-LAST_SENTENCES]
@@ -90,7 +90,7 @@ def read(message: str) -> list[Sentence]:
     return [Sentence(text, words, stop, phrases) for words, stop in found]
 
 
-def words_of(tokens: list[Token]) -> list[Word]:
+def classifier_words(tokens: list[Token]) -> list[Word]:
     """Turns tokens into the classifier's words.
 
     Code, paths, numbers and quotations become <code>, <rules> (an instruction file), <number> and <quote>.
@@ -169,13 +169,16 @@ class LookupTable:
         with open(os.path.join(TABLES_FOLDER, f"{name}.tsv"), "rb") as file:
             self._data = b"\n" + file.read()
         # `learn` asks for the same few keys again and again.
-        self.get, self.has_start = lru_cache(_REMEMBERED)(self._lookup_value), lru_cache(_REMEMBERED)(self._has_start)
+        self.get, self.has_start = (
+            lru_cache(_REMEMBERED)(self._lookup_value),
+            lru_cache(_REMEMBERED)(self._has_key_prefix),
+        )
 
     def _lookup_value(self, key: str, default: str = "") -> str:
         rest = self._find_value(key + "\t")
         return default if rest is None else rest.decode()
 
-    def _has_start(self, start: str) -> bool:
+    def _has_key_prefix(self, start: str) -> bool:
         return self._find_value(start) is not None
 
     def _find_value(self, text: str) -> bytes | None:

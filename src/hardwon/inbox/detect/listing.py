@@ -7,7 +7,7 @@ import re
 from hardwon.base.text.sentences import extract_prose
 from hardwon.inbox.detect import detect
 from hardwon.inbox.detect.cue_sentences import OTHER, Sentence, read
-from hardwon.inbox.detect.statement import continues_rule, cue_words, has_directive, refers_to_earlier_text
+from hardwon.inbox.detect.statement import continues_rule, cues_of_rule_part, has_directive, refers_to_earlier_text
 
 MAX_ITEMS = 50
 _BULLET = re.compile(r"(?:[-*+•–]\s+|\(?\d{1,2}[.)]\s+|\d{1,2}、|\(?[a-z]\)\s+)(?:\[[ xX]\]\s+)?")
@@ -79,8 +79,8 @@ def _split_rules(text: str) -> list[str]:
     for at, sentence in enumerate(message):
         end = message[at + 1].cues[0][1] if at + 1 < len(message) else None
         written = sentence.text[sentence.cues[0][1] : end].strip()
-        signal, cues = detect(written), cue_words(sentence)
-        before = cue_words(message[at - 1]) if found else []
+        signal, cues = detect(written), cues_of_rule_part(sentence)
+        before = cues_of_rule_part(message[at - 1]) if found else []
         offers = any(kind in ("use", "prefer", "instead") for kind, _, _ in before + cues)
         is_alternative = before and offers and continues_rule(message[at - 1 : at + 1], before, cues, True)
         attached = is_alternative or (before and refers_to_earlier_text(sentence, cues))
@@ -103,7 +103,7 @@ def is_standing_instruction(message: str, statement: str) -> bool:
 
 
 def _opens_as_a_rule(sentence: Sentence) -> bool:
-    opening, said = {kind for kind, _, _ in sentence.cues[:2]}, cue_words(sentence)
+    opening, said = {kind for kind, _, _ in sentence.cues[:2]}, cues_of_rule_part(sentence)
     if _is_lead_in(sentence) and sentence.kinds & {"rulebook", *_ANNOUNCING}:
         return True
     is_announced = bool(sentence.kinds & _ANNOUNCING) or sentence.asks_to_record
@@ -121,9 +121,9 @@ def _is_lead_in(sentence: Sentence) -> bool:
 def _has_limiting_words(sentence: Sentence) -> bool:
     cues = sentence.cues
     for cue, following in zip(cues, [*cues[1:], (":", 0, 0)], strict=True):
-        if cue[0] == "fornow" and sentence.wording(cue) not in _ORDERING:
+        if cue[0] == "fornow" and sentence.text_of_cue(cue) not in _ORDERING:
             return True
-        if cue[0] == "it" and sentence.wording(cue) not in _PRONOUNS and following[0] in (OTHER, "work", "program"):
+        if cue[0] == "it" and sentence.text_of_cue(cue) not in _PRONOUNS and following[0] in (OTHER, "work", "program"):
             return not sentence.asks_to_record
     return False
 

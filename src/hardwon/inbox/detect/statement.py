@@ -50,7 +50,7 @@ _BREAKS = (*PAUSES, "filler")
 
 def extract_rule_sentence(message: list[Sentence], odds: list[float]) -> str:
     """Extracts the sentence that most likely states the rule, with a neighbour if that completes it."""
-    cuts = [cue_words(sentence) for sentence in message]
+    cuts = [cues_of_rule_part(sentence) for sentence in message]
     likeliest = odds.index(max(odds))
     # Beside "make that a rule" or "wrong", the neighbour holds the substance. Further off it is another matter.
     reach = 2 if message[likeliest].asks_to_record else 1
@@ -87,7 +87,7 @@ def _sentence_score(sentence: Sentence, cues: list[Word], odds: float) -> float:
 def _makes_sense_alone(cues: list[Word], sentence: Sentence) -> bool:
     """Returns whether the sentence makes sense alone, unlike "never do that again"."""
     telling = [
-        cue[0] for cue in cues if cue[0] in (OTHER, "whenever", *SUBJECTS) and sentence.wording(cue) not in _EMPTY
+        cue[0] for cue in cues if cue[0] in (OTHER, "whenever", *SUBJECTS) and sentence.text_of_cue(cue) not in _EMPTY
     ]
     if len(cues) < 2 or not telling:
         return False
@@ -101,8 +101,8 @@ def refers_to_earlier_text(sentence: Sentence, cues: list[Word]) -> bool:
     """
     for cue in cues[:5]:
         if cue[0] == "it":
-            return sentence.wording(cue) in ("it", "them", "that", "those", "eso", "isso", "ca")
-        if cue[0] in (OTHER, "<code>", "<quote>") and sentence.wording(cue) not in _EMPTY:
+            return sentence.text_of_cue(cue) in ("it", "them", "that", "those", "eso", "isso", "ca")
+        if cue[0] in (OTHER, "<code>", "<quote>") and sentence.text_of_cue(cue) not in _EMPTY:
             break
     return False
 
@@ -144,8 +144,10 @@ def _statement_text(sentence: Sentence, cues: list[Word]) -> str:
     return text
 
 
-def cue_words(sentence: Sentence) -> list[Word]:
-    cues = _without_lead_in(_without_request(sentence) if sentence.asks_to_record else sentence.cues, sentence)
+def cues_of_rule_part(sentence: Sentence) -> list[Word]:
+    cues = _without_lead_in(
+        _without_request_to_record(sentence) if sentence.asks_to_record else sentence.cues, sentence
+    )
     for at in range(max(len(cues) - 2, 1), len(cues)):
         if cues[at - 1][0] in _BREAKS and cues[at][0] in ("remember", "repeated"):
             cues = cues[:at]
@@ -166,7 +168,7 @@ def _ends_in_filler_word(cues: list[Word], sentence: Sentence) -> bool:
     return cues[-1][0] == "filler" and (cues[-1] is not sentence.cues[-1] or cues[-2:][0][0] in _BREAKS)
 
 
-def _without_request(sentence: Sentence) -> list[Word]:
+def _without_request_to_record(sentence: Sentence) -> list[Word]:
     """Removes a request to record a rule, such as "..., add that to AGENTS.md" or "add a rule: ..."."""
     cues = sentence.cues
     kinds = [kind for kind, _, _ in cues]
@@ -190,7 +192,7 @@ def _start_of_rule(sentence: Sentence, start: int) -> int:
     cues, introduced = sentence.cues, False
     for at in range(start, len(cues)):
         kind = cues[at][0]
-        if kind in (":", "saying") or sentence.wording(cues[at]) == "that":
+        if kind in (":", "saying") or sentence.text_of_cue(cues[at]) == "that":
             introduced = True
         elif introduced and kind not in (",", "you", "filler", "henceforth"):
             return at
@@ -223,8 +225,8 @@ def _lacks_comma_after_interjection(cues: list[Word], sentence: Sentence) -> boo
     """
     if not has_directive(cues[1:2]) or cues[0][0] not in _ASIDES - {"notwanted"}:
         return False
-    is_english = (sentence.wording(cues[0]), sentence.wording(cues[1])) == ("no", "use")
-    return cues[0][0] != "no" or is_english or sentence.wording(cues[1]).startswith("do")
+    is_english = (sentence.text_of_cue(cues[0]), sentence.text_of_cue(cues[1])) == ("no", "use")
+    return cues[0][0] != "no" or is_english or sentence.text_of_cue(cues[1]).startswith("do")
 
 
 def _is_introductory_clause(kinds: set[str], pause: str, rest: list[Word]) -> bool:

@@ -37,7 +37,7 @@ def find(root: Path) -> list[Path]:
     listed = git.list_names(str(root), "ls-files", "-z", "--", *patterns) or []
     tracked = [name for name in listed if not (is_vendored(name) or _is_manual_page(root, name))]
     own = [path.relative_to(root).as_posix() for pattern in _RULE_FILES for path in sorted(root.glob(pattern))]
-    names = sorted([*_AT_ROOT, *own, *_without_vendored(root, tracked)], key=folder_of)
+    names = sorted([*_AT_ROOT, *own, *_without_vendored(root, tracked)], key=folder_governed_by_file)
     return [path for name in dict.fromkeys(names) if (path := root / name).is_file() and files.is_within(path, root)]
 
 
@@ -50,7 +50,7 @@ def is_vendored(name: str) -> bool:
     return bool(_VENDORED.search(name))
 
 
-def folder_of(name: str) -> str:
+def folder_governed_by_file(name: str) -> str:
     """Returns the folder that an instruction file governs.
 
     `name` is relative to the root. Empty for a file that governs the whole project.
@@ -67,7 +67,7 @@ def _is_manual_page(root: Path, name: str) -> bool:
     pages.
     """
     path = root / name
-    if not folder_of(name) or _CLIENTS_FOLDER.search(name) or path.name.partition(".")[0].isupper():
+    if not folder_governed_by_file(name) or _CLIENTS_FOLDER.search(name) or path.name.partition(".")[0].isupper():
         return False
     return bool(_MANUAL.search(name)) or len(list(path.parent.glob("*.md"))) >= _MANY_PAGES
 
@@ -107,7 +107,7 @@ class InstructionLines:
         self._by_quote = {normalise_for_comparison(line.quote): line for line in reversed(self.all)}
 
     @classmethod
-    def on_disk(cls, root: str, also: Iterable[str] = ()) -> "InstructionLines":
+    def read_from_disk(cls, root: str, also: Iterable[str] = ()) -> "InstructionLines":
         """Reads the lines of the project's instruction files, and of any extra files named in `also`."""
         paths = [*find(Path(root)), *(Path(root, name) for name in also if name)]
         real = [os.path.realpath(path) for path in paths if os.path.isfile(path) and files.is_within(path, root)]
@@ -153,7 +153,7 @@ def normalise_for_comparison(text: str) -> str:
     return re.sub(r"[.!](?!\S)", "", " ".join(text.casefold().replace("’", "'").split()))
 
 
-def tracked_lines(root: str, names: Iterable[str]) -> set[str]:
+def tracked_files(root: str, names: Iterable[str]) -> set[str]:
     specs = [f":(literal){name}" for name in set(names) if name and not os.path.isabs(name) and ".." not in name]
     return set(git.list_names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
 

@@ -14,7 +14,7 @@ from hardwon.base import files
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import MATCHING, Rule
 from hardwon.inbox.detect.cue_sentences import detect_language
-from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_of, is_vendored
+from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_governed_by_file, is_vendored
 from hardwon.inbox.documents.passages import Passage, passages
 from hardwon.inbox.drafting.draft import limit_to_folder
 from hardwon.inbox.grammar import draft
@@ -54,7 +54,7 @@ _ORDER = re.compile(
 
 
 @dataclass
-class Line:
+class DraftedLine:
     """A passage of an instruction file, with the `rules` drafted from it.
 
     `is_pending` is set if it may state a rule that the grammar cannot draft.
@@ -74,7 +74,7 @@ class Instructions:
     `named` holds every imported path, even missing ones, so that a change to any of them can be detected.
     """
 
-    lines: list[Line] = field(default_factory=list)
+    lines: list[DraftedLine] = field(default_factory=list)
     files: dict[Path, str] = field(default_factory=dict)  # each with the folder that it governs
     named: list[Path] = field(default_factory=list)
 
@@ -121,7 +121,7 @@ def _read_with_imports(path: Path, folder: str, root: Path, allowed: tuple[Path,
 
 
 def _folder_governed_by(path: Path, root: Path) -> str:
-    return folder_of(path.relative_to(root).as_posix()) if path.is_relative_to(root) else ""
+    return folder_governed_by_file(path.relative_to(root).as_posix()) if path.is_relative_to(root) else ""
 
 
 def _front_matter_globs(text: str) -> str:
@@ -141,16 +141,16 @@ def _importable_path(path: Path, allowed: tuple[Path, ...]) -> Path | None:
         return None
 
 
-def draft_line(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
+def draft_line(file: Path, folder: str, passage: Passage, can_draft: bool) -> DraftedLine:
     parts = passage.cells or (passage,)
     drafted = [one for part in parts for one in _draft_rules(part)] if can_draft and not passage.is_conditional else []
     rules = [one for rule, _ in drafted if (one := limit_to_folder(rule, folder))]
     if not rules or len(rules) < len(drafted):
-        return Line(file, folder, passage, rules, bool(drafted) or may_state_rule(passage, passage.sentences))
+        return DraftedLine(file, folder, passage, rules, bool(drafted) or may_state_rule(passage, passage.sentences))
     used = {sentence for _, sentences in drafted for sentence in sentences}
     rest = [sentence for part in parts for sentence in part.sentences if sentence not in used]
     is_pending = any(map(is_firmly_worded, rest)) if passage.cells else may_state_rule(passage, rest)
-    return Line(file, folder, passage, rules, is_pending)
+    return DraftedLine(file, folder, passage, rules, is_pending)
 
 
 def _draft_rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:

@@ -84,12 +84,12 @@ class Draft:
                 raise frontmatter.MalformedYaml(1, f"a draft may have {MAX_BYTES // 1024} KB")
             layout = rulefile.FileLayout(text)
             unread.rule.title = layout.title or unread.rule.title
-            if problems := _unknown_fields(layout.front, name):
+            if problems := _unknown_field_errors(layout.front, name):
                 return replace(unread, problems=problems)
             rule = (
                 _parse_amendment(amends, text, layout, name)
                 if amends
-                else _limit_to_items(items, _parse_new_rule(text, layout, name))
+                else _limit_to_folder_of_items(items, _parse_new_rule(text, layout, name))
             )
         except frontmatter.MalformedYaml as error:
             return replace(unread, problems=[f"{name}:{error.line}: {error}"])
@@ -169,7 +169,7 @@ def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
     return added
 
 
-def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
+def _unknown_field_errors(front: frontmatter.FrontMatter, name: str) -> list[str]:
     """Returns an error message for each unknown field in a draft.
 
     A rule file may have custom fields, but in a draft one is probably a misspelt matcher that would do nothing.
@@ -196,7 +196,7 @@ def _parse_new_rule(text: str, layout: rulefile.FileLayout, name: str) -> Rule:
     return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.to_short_form(kept))
 
 
-def _limit_to_items(items: Sequence[Item], rule: Rule) -> Rule:
+def _limit_to_folder_of_items(items: Sequence[Item], rule: Rule) -> Rule:
     """Limits a rule to the folder of the nested instruction file that it was drafted from."""
     folders = {item.folder for item in items}
     if len(folders) != 1 or not (folder := folders.pop()):

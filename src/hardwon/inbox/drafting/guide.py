@@ -22,7 +22,7 @@ def text() -> str:
     return prose.replace("{rule fields}", top).replace("{entry fields}", entry)
 
 
-def for_agent() -> str:
+def text_for_agent() -> str:
     """Returns the guide for a model that can run commands."""
     return f"{text()}\n\n{_PROPOSING}"
 

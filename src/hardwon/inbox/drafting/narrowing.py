@@ -18,7 +18,7 @@ from hardwon.guard import examples
 from hardwon.guard.effects.commands import matching_commands, pattern
 from hardwon.guard.examples import Example
 from hardwon.guard.prefilter import WRITERS
-from hardwon.inbox.grammar import is_harmless
+from hardwon.inbox.grammar import is_help_or_dry_run
 from hardwon.rules import fields
 from hardwon.rules.changes import Change
 
@@ -177,9 +177,9 @@ class _NarrowingSteps:
 
     def _example_text(self) -> str:
         if self.entry.kinds == ("message",):
-            from hardwon.guard.effects.commits import message
+            from hardwon.guard.effects.commits import command_message
 
-            return next((found[0] or "" for place in self.places if (found := message(self.call, place))), "")
+            return next((found[0] or "" for place in self.places if (found := command_message(self.call, place))), "")
         return {"tool": self.call.input_text, "reply": self.call.reply}.get(self.entry.kinds[0]) or ""
 
     def _exempt_files(self) -> Iterator[Step]:
@@ -234,8 +234,8 @@ class _NarrowingSteps:
                 yield f"leave `{name}` out of `tool`", self._entry_with_fields(tool=[*given, f"!{name}"])
 
     def _exempt_folder(self) -> Iterator[Step]:
-        paths = [self.call.folder(place) for place in self.places] or [self.call.folder(None)]
-        folders = list(dict.fromkeys(self.call.name(path) if path else "" for path in paths))
+        paths = [self.call.folder_of_command(place) for place in self.places] or [self.call.folder_of_command(None)]
+        folders = list(dict.fromkeys(self.call.relative_path(path) if path else "" for path in paths))
         given = self.entry.values("folder")
         # A command that takes a flag or a target to do harm does it from any folder.
         patterns = list(map(pattern, self.entry.values("command")))
@@ -253,7 +253,7 @@ def _words_making_command_read_only(words: list[str]) -> list[str]:
         if word in _LOOKING and plain[0] not in WRITERS and plain[1] not in ("push", "install", "add", "run"):
             return plain[:at]
     starts = [" ".join(plain[:size]) for size in (2, 1)] + ["*"]
-    flags = [word for word in words if any(is_harmless(f"{start} {word}") for start in starts)]
+    flags = [word for word in words if any(is_help_or_dry_run(f"{start} {word}") for start in starts)]
     return [*plain[:2], flags[0]] if flags else []
 
 

@@ -15,7 +15,7 @@ from hardwon.inbox.grammar import (
     TitleMeaning,
     alternatives_group,
     are_distinct_subjects,
-    is_harmless,
+    is_help_or_dry_run,
     must_match_exactly,
     parse_title,
     recommended_commands,
@@ -85,12 +85,14 @@ class SimilarityIndex(Generic[Key]):
         """Returns the rules with the same matchers, or with the same wording for the same folder."""
         said = parse_title(rule.title)
         found = {
-            at for at in self._find_in_index(_near_match_keys(said)) if _have_same_meaning(said, self._meanings[at])
+            at
+            for at in self._rule_positions_for_keys(_near_match_keys(said))
+            if _have_same_meaning(said, self._meanings[at])
         }
         found = {at for at in found if not cover_different_folders(rule, self._rules[at], "folder")}
         found |= {
             at
-            for at in self._find_in_index([_matcher_key(rule)])
+            for at in self._rule_positions_for_keys([_matcher_key(rule)])
             if not _have_opposite_meaning(said, self._meanings[at])
         }
         return [self._keys[at] for at in sorted(found)]
@@ -99,7 +101,7 @@ class SimilarityIndex(Generic[Key]):
         """Returns the rules that ban what this one recommends or requires, or the reverse, or say the opposite."""
         said = parse_title(rule.title)
         opposites = [(not positive, terms) for positive, terms in said.claims]
-        near = self._find_in_index([*_near_match_keys(said), *opposites]) if by_title else ()
+        near = self._rule_positions_for_keys([*_near_match_keys(said), *opposites]) if by_title else ()
         found = {at for at in near if _have_opposite_meaning(said, self._meanings[at])}
         found |= self._conflicts.conflicts_with(rule)
         return [
@@ -118,11 +120,13 @@ class SimilarityIndex(Generic[Key]):
                 break
             shared.update(holders[-room:])
             room -= len(holders)
-        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._find_in_index(_near_match_keys(said))
+        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._rule_positions_for_keys(
+            _near_match_keys(said)
+        )
         scored = sorted((-_similarity_score(said, self._meanings[at]), at) for at in candidates)
         return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
 
-    def _find_in_index(self, entries: Iterable[Hashable]) -> set[int]:
+    def _rule_positions_for_keys(self, entries: Iterable[Hashable]) -> set[int]:
         index = self._title_and_matcher_index()
         return {at for entry in entries for at in index.get(entry, ())}
 
@@ -207,7 +211,7 @@ def _matcher_key(rule: Rule) -> Hashable:
 def _comparable_entry_parts(entry: Entry) -> list[Hashable]:
     """Splits an entry into parts for comparison, one for each value of a list. An exemption for `--help` is ignored."""
     fields = {name: values.as_list(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
-    fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]
+    fields["unless"] = [pattern for pattern in entry.values("unless") if not is_help_or_dry_run(pattern)]
     lists = [name for name, value in fields.items() if ENTRY_FIELDS[name].joins and len(value) > 1]
     if len(lists) == 1 and not any(str(one).startswith("!") for one in fields[lists[0]]):
         parts = [fields | {lists[0]: [one]} for one in fields[lists[0]]]

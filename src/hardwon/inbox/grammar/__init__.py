@@ -24,7 +24,7 @@ from hardwon.base.tool_call import ToolCall
 from hardwon.guard.examples import example_from_pattern
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.clauses import Clause, split_clauses
-from hardwon.inbox.grammar.commands import identifying_words, is_harmless
+from hardwon.inbox.grammar.commands import identifying_words, is_help_or_dry_run
 from hardwon.inbox.grammar.matchers import Matchers, fields_with_examples
 from hardwon.inbox.grammar.prohibition import RecentCalls, find_prohibition, recommended_things
 from hardwon.inbox.grammar.requirement import find_requirement
@@ -37,10 +37,10 @@ from hardwon.inbox.grammar.title_meaning import (
     parse_title,
 )
 from hardwon.inbox.grammar.vocabulary import VERBS, Token, object_tokens, tokens_tagged, word_set
-from hardwon.inbox.grammar.wording import title_and_body, type_of
+from hardwon.inbox.grammar.wording import rule_type_from_tokens, title_and_body
 from hardwon.rules.fields import validate_fields
 
-__all__ = ["Interpretation", "draft", "is_harmless", "recommended_commands", "rule_type"]
+__all__ = ["Interpretation", "draft", "is_help_or_dry_run", "recommended_commands", "rule_type"]
 __all__ += [
     "TitleMeaning",
     "alternatives_group",
@@ -80,7 +80,7 @@ def interpret_sentence(sentence: str, recent: Sequence[ToolCall] = ()) -> Interp
         tokens = read(sentence, done.programs)
     title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
     fields = {
-        "type": type_of(tokens) if stated else "CHECK",
+        "type": rule_type_from_tokens(tokens) if stated else "CHECK",
         "category": _choose_category(tokens, fields),
         **(fields or _fields_for_showing_advice(tokens)),
     }
@@ -99,7 +99,7 @@ def without_matchers(rule: Rule) -> dict[str, Any]:
 
 def rule_type(text: str) -> str:
     """Returns MUST, NEVER, CHECK or PREFER, by the wording."""
-    return type_of(read(_strip_markdown(text)[:MAX_SENTENCE]))
+    return rule_type_from_tokens(read(_strip_markdown(text)[:MAX_SENTENCE]))
 
 
 @lru_cache(maxsize=50_000)
@@ -126,7 +126,7 @@ def _enforcing_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str,
     parts = split_clauses(tokens)
     if (duty := find_requirement(parts, done)) and (fields := fields_with_examples(duty)):
         return {"enforce": "deny", **fields}, duty.at, None
-    if (text := banned_text(parts)) and (fields := fields_with_examples(text)):
+    if (text := matchers_for_banned_text(parts)) and (fields := fields_with_examples(text)):
         return {"enforce": "deny", **fields}, text.at, None
     if (ban := find_prohibition(parts, done)) and (
         fields := fields_with_examples(ban.matchers, ban.wanted, done.command_lines)
@@ -212,9 +212,9 @@ def _mentions_any_stem(tokens: list[Token], listing: str) -> bool:
     return any(word.startswith(stems) for word in text.split()) or any(not s.isascii() and s in unspaced for s in stems)
 
 
-def banned_text(clauses: list[Clause]) -> Matchers | None:
+def matchers_for_banned_text(clauses: list[Clause]) -> Matchers | None:
     for clause in (one for one in clauses if one.first_tag == "not"):
-        texts = [token for token in clause.content_tokens if _is_text(token)]
+        texts = [token for token in clause.content_tokens if _is_quoted_text_or_trailer(token)]
         places = tokens_tagged(clause.tokens, "occasion", "act")
         rest = [one for one in clause.content_tokens if one not in texts + places and one.folded not in _PARTS]
         where = {value for token in places for value in token.values}
@@ -235,7 +235,7 @@ def banned_text(clauses: list[Clause]) -> Matchers | None:
     return None
 
 
-def _is_text(token: Token) -> bool:
+def _is_quoted_text_or_trailer(token: Token) -> bool:
     return bool(_TRAILER.fullmatch(token.text)) or (token.text.startswith(("`", '"', "“")) and len(_unquote(token)) > 3)
 
 

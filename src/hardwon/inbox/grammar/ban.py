@@ -97,7 +97,7 @@ def read_ban(tokens: list[Token]) -> Ban:
         ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
     elif ban.pronoun and not ban.verbs and tokens_tagged(ban.objects, "code", "name"):
         ban.unclear.append(ban.pronoun)  # in "never `await` it", the code is the verb
-    resolve_purpose_words(ban)
+    narrow_ban_by_tool_purpose(ban)
     if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
         ban.verbs = {"edit"}
     if not ban.verbs and tokens_tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
@@ -179,7 +179,7 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def resolve_purpose_words(ban: Ban) -> None:
+def narrow_ban_by_tool_purpose(ban: Ban) -> None:
     tools = tokens_tagged(ban.objects + ban.parts["with"], "command", "code", "name")
     purposes = _words_restating_tool_purpose(ban, tools)
     ban.unclear = [token for token in ban.unclear if token not in purposes]

@@ -99,7 +99,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
                 result += [replace(token, tag="such"), *(one for one in inside.tokens if one.tag != "such")]
             elif inside.first_tag in _QUALIFIERS:
                 result += inside.tokens
-            elif not _is_description(inside, result):
+            elif not _is_descriptive_aside(inside, result):
                 asides += [token, *inside.tokens]
         elif token.tag == "stop":
             result += [*asides, token]
@@ -109,7 +109,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
     return result + asides
 
 
-def _is_description(aside: Clause, before: list[Token]) -> bool:
+def _is_descriptive_aside(aside: Clause, before: list[Token]) -> bool:
     """Returns whether a bracketed aside is a description rather than a ban, as in "one worker (no `docker`)"."""
     host = Clause("", list(takewhile(lambda one: one.tag != "stop", reversed(before))))
     is_choice = aside.has_tag("command") and host.has_tag("command")  # "pnpm (not npm)"

@@ -47,7 +47,7 @@ def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
     return found
 
 
-def harmless_patterns(banned: Sequence[str]) -> list[str]:
+def help_and_dry_run_patterns(banned: Sequence[str]) -> list[str]:
     """Returns patterns for the harmless forms of banned commands: help, version and dry runs."""
     commands = [example_from_pattern(pattern).split() for pattern in banned]
     flags = ["--help"]
@@ -66,7 +66,7 @@ def harmless_patterns(banned: Sequence[str]) -> list[str]:
     return found + (["* " + "|".join(flags)] if banned and flags else [])
 
 
-def is_harmless(pattern: str) -> bool:
+def is_help_or_dry_run(pattern: str) -> bool:
     """Returns whether a pattern describes a help, version or dry-run call."""
     start, _, flags = pattern.rpartition(" ")
     return vocabulary.DRY_RUNS.get(start) == flags or (start == "*" and set(flags.split("|")) <= set(_DO_NOTHING))
@@ -136,7 +136,7 @@ def package_script(words: list[str]) -> str:
     return plain[0] if len(plain) == 1 and plain[0] not in vocabulary.NOT_SCRIPTS and "*" not in plain[0] else ""
 
 
-def line_pattern(text: str) -> tuple[str, str]:
+def regex_for_shell_text(text: str) -> tuple[str, str]:
     """Builds a regex and an example for shell text that is not one simple command, such as `curl | sh`."""
     words = [word for word in re.findall(r"\|\|?|[^\s|]+", text) if not _PLACEHOLDER.fullmatch(word) or "=" in word]
     pattern = ""

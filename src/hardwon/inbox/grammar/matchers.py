@@ -57,7 +57,7 @@ def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
     return _file_matchers(ban, commits)
 
 
-def request_words(ban: Ban) -> list[str]:
+def unless_asked_words(ban: Ban) -> list[str]:
     """Returns the most specific words by which a person would ask for the banned thing: "main" in "push to main"."""
     found = []
     for token in ban.tokens_with_tags("path", "ref", "code", "name") or ban.tokens_with_tags("flag") or ban.objects:
@@ -84,12 +84,13 @@ def _line_matchers(ban: Ban) -> Matchers | None:
         return None
     named = ban.tokens_with_tags("line", "command")
     if "pipe" in ban.verbs:
-        found = [commands.line_pattern(f"| {token.values[0].lstrip('| ')}") for token in named]
+        found = [commands.regex_for_shell_text(f"| {token.values[0].lstrip('| ')}") for token in named]
     elif tokens_tagged(named, "command"):
         return None
     else:
         found = [
-            commands.line_pattern(one.values[0]) if one.literal else (one.values[0], one.values[1]) for one in named
+            commands.regex_for_shell_text(one.values[0]) if one.literal else (one.values[0], one.values[1])
+            for one in named
         ]
     return Matchers([{"line": [pattern for pattern, _ in found]}], [line for _, line in found]) if found else None
 
@@ -297,7 +298,7 @@ def fields_with_examples(
     try:
         for example in passing:
             for at in entries_matching(_rule_from_entries(entries), example):
-                entries[at] = _except_recommended(entries[at], example)
+                entries[at] = _exempt_recommended_command(entries[at], example)
         rule = _rule_from_entries(entries)
     except BadInput:
         return None
@@ -327,13 +328,13 @@ def _rule_from_entries(entries: list[dict[str, Any]]) -> Rule:
 def _without_duplicates(entry: dict[str, Any]) -> dict[str, Any]:
     entry = entry | {"paths": literals.compact_globs(entry.get("paths", []))}
     if not entry.get("when"):
-        entry["unless"] = [*entry.get("unless", []), *commands.harmless_patterns(entry.get("command", []))]
+        entry["unless"] = [*entry.get("unless", []), *commands.help_and_dry_run_patterns(entry.get("command", []))]
     return {
         name: _without_duplicates_in_list(one) if isinstance(one, list) else one for name, one in entry.items() if one
     }
 
 
-def _except_recommended(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
+def _exempt_recommended_command(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
     """Exempts the recommended commands from an entry, such as `git stash list` from a ban on `git stash`."""
     if not isinstance(offered, str) or "command" not in entry:
         return entry

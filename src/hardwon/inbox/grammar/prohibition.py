@@ -15,7 +15,7 @@ from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.ban import Ban, is_for_one_suite, read_ban
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.literals import is_flag
-from hardwon.inbox.grammar.matchers import Matchers, matchers_for_ban, request_words
+from hardwon.inbox.grammar.matchers import Matchers, matchers_for_ban, unless_asked_words
 from hardwon.inbox.grammar.vocabulary import THINGS, VERBS, Token, object_tokens, tokens_tagged
 
 _QUALIFIERS = ("in", "for", "if", "except", "before", "after")
@@ -77,7 +77,7 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition 
             allowed = [token for one in clauses if one.permits for token in one.tokens]
             offered = [token for token in offered if token in allowed or token.tag not in ("command", "flag")]
         if ban.on_request:
-            drafted.entries = [entry | {"unless_asked": request_words(ban)} for entry in drafted.entries]
+            drafted.entries = [entry | {"unless_asked": unless_asked_words(ban)} for entry in drafted.entries]
         enforce = "ask" if asks else "warn" if soft else "deny"
         if not found:
             drafted.at = clause.tokens[-1].start
@@ -103,7 +103,7 @@ def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
         clause.first_tag in ("not", "and") and negations and negations[0].folded in _PLAIN_NOT
     )
     if contrast and at and clause.opener != "stop" and not _is_ban(head := clauses[at - 1]):
-        if _is_description(head) and not _are_alternatives(head, clause):
+        if _is_statement_of_fact(head) and not _are_alternatives(head, clause):
             # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
             ordered = clause.content_tokens[1:] and clause.content_tokens[1].tag in VERBS
             ordered = ordered and (clause.has_tag("it") or clause.opener == "but")
@@ -126,7 +126,7 @@ def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
     return ban
 
 
-def _is_description(head: Clause) -> bool:
+def _is_statement_of_fact(head: Clause) -> bool:
     """Returns whether the first half of "A, not B" tells how things are rather than what to do."""
     if any(token.folded == "command" for token in head.tokens) and head.last_tag == "command":
         return False  # "the command is `make test`"
@@ -211,7 +211,7 @@ def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> To
         subjects = [token for token in tokens_tagged({*openings, *complaints}, *kinds) if token.literal]
         if len(subjects) != 1 or (len(tokens_tagged(named, *kinds)) > 1 and kinds != ("path",)):
             return None
-        if _is_qualified(subjects[0], earlier):
+        if _is_limited_by_other_path(subjects[0], earlier):
             return None
         ban.objects = subjects
         return ban.pronoun and replace(ban.pronoun, values=subjects[0].values)
@@ -222,7 +222,7 @@ def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> To
     return None
 
 
-def _is_qualified(subject: Token, clauses: list[Clause]) -> bool:
+def _is_limited_by_other_path(subject: Token, clauses: list[Clause]) -> bool:
     """Returns whether a second path restricts the subject, as in "a `SKILL.md` beside a `content.md`"."""
     after = [token for clause in clauses for token in clause.tokens if token.start > subject.start]
     verb = next((at for at, token in enumerate(after) if token.tag == "is"), 0)

@@ -20,7 +20,7 @@ _SLIGHT, _CIRCUMSTANCE, _FORWARD, _BACKWARD, _LIMITING, _CONTRASTS = (
 )
 _SLIGHT_UNSPACED = re.compile("|".join(" ".join(one) for one in _WORDS["slight_unspaced"].split()))
 _OPPOSITES: dict[str, str] = _WORDS["opposites"]
-_SYNONYMS = vocabulary.split_keys(_WORDS["synonyms"]) | _OPPOSITES
+_SYNONYMS = vocabulary.one_key_per_word(_WORDS["synonyms"]) | _OPPOSITES
 # Of a token: a flag, a version, a name or a comparison.
 _PART = re.compile(r"^--?\w[\w-]*|\d+(?:\.\d+)*|\w+[+#]*|^[<>]=?$")
 _NOT = "_not_"

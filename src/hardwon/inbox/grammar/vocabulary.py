@@ -41,7 +41,7 @@ def split_semicolon_list(listing: str) -> tuple[str, ...]:
     return tuple(" ".join(one.split()) for one in listing.split(";"))
 
 
-def split_keys(listed: dict[str, str]) -> dict[str, str]:
+def one_key_per_word(listed: dict[str, str]) -> dict[str, str]:
     """Expands a table with space-separated keys, such as {"a b": 1}, to one key for each word."""
     return {word: value for key, value in listed.items() for word in key.split()}
 
@@ -62,7 +62,9 @@ BRANCHES = word_set(_FILES["branches"])
 MAYBE_BRANCHES = word_set(_FILES["maybe_branches"])
 LANGUAGES: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["languages"].items()}
 FILE_KINDS: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["kinds"].items()}
-CHECKED_FILES = {program: expand_glob_groups(listing) for program, listing in split_keys(_FILES["checked"]).items()}
+CHECKED_FILES = {
+    program: expand_glob_groups(listing) for program, listing in one_key_per_word(_FILES["checked"]).items()
+}
 SOURCE = expand_glob_groups("python script rust go ruby jvm others")
 _CODE = load_table("code")
 KEYWORDS = word_set(_CODE["keywords"])
@@ -75,7 +77,7 @@ SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
 IDIOMS = load_table("idioms")
 NOT_THE_ACT = {command: split_semicolon_list(listing) for command, listing in IDIOMS["not_the_act"].items()}
 _PROGRAMS = load_table("programs")
-SUBCOMMANDS = {program: word_set(listing) for program, listing in split_keys(_PROGRAMS["subcommands"]).items()}
+SUBCOMMANDS = {program: word_set(listing) for program, listing in one_key_per_word(_PROGRAMS["subcommands"]).items()}
 EVERYDAY = word_set(_PROGRAMS["everyday"])
 PROGRAMS = EVERYDAY | word_set(_PROGRAMS["others"]) | frozenset(SUBCOMMANDS)
 STARTERS = word_set(_PROGRAMS["starters"])
@@ -97,9 +99,9 @@ SAME_ACTS = [split_semicolon_list(listing) for listing in _PROGRAMS["same_acts"]
 SAME_WORDS: dict[str, str] = _PROGRAMS["same_words"]
 DRY_RUNS: dict[str, str] = _PROGRAMS["dry_runs"]
 FLAG_OWNERS = {flag: split_semicolon_list(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
-INSTALLS = split_keys(_PROGRAMS["installs"])
-FILE_JOBS = split_keys(_PROGRAMS["file_jobs"])
-PURPOSES = split_keys(_PROGRAMS["purposes"])
+INSTALLS = one_key_per_word(_PROGRAMS["installs"])
+FILE_JOBS = one_key_per_word(_PROGRAMS["file_jobs"])
+PURPOSES = one_key_per_word(_PROGRAMS["purposes"])
 
 
 @dataclass(frozen=True)

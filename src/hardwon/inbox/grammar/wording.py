@@ -15,7 +15,7 @@ _TRIM = " \t\n,;:.!，。；：！—–-"
 
 def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[str, str]:
     """Splits a sentence into a title, which is the enforced or commanding part, and a body with the rest."""
-    parts = _split_parts(tokens)
+    parts = _split_sentences_and_reasons(tokens)
     if not parts:
         return " ".join(sentence.split())[:MAX_TITLE], ""
     stated = [part for part in parts if part[0].tag != "because"]
@@ -39,7 +39,7 @@ def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[st
     return _capitalised(title, chosen[0]), " ".join(body)
 
 
-def type_of(tokens: list[Token]) -> str:
+def rule_type_from_tokens(tokens: list[Token]) -> str:
     """Chooses MUST, NEVER, CHECK or PREFER from the first telling word, such as "always" or "not"."""
     for token in tokens:
         if token.tag in ("prefer", "soft"):
@@ -62,7 +62,7 @@ def type_of(tokens: list[Token]) -> str:
     return "MUST"
 
 
-def _split_parts(tokens: list[Token]) -> list[list[Token]]:
+def _split_sentences_and_reasons(tokens: list[Token]) -> list[list[Token]]:
     """Splits tokens into sentences and "because" clauses, dropping introductions such as "from now on"."""
     parts: list[list[Token]] = [[]]
     depth = 0

@@ -37,7 +37,7 @@ class ModelDraft:
     answered: calling.RuleFromModel
 
     @property
-    def sources(self) -> list[int | str]:
+    def cited_ids(self) -> list[int | str]:
         return [*self.answered.numbers, *self.draft.because]
 
 
@@ -73,13 +73,15 @@ class Drafter:
         stored = {one.answered.file for one in good}
         second = self._parse_and_prove([one for one in answers if one.file not in stored], again)
         # A disputed draft is better than a fixed one that is broken.
-        fixed = {source for one in second if one.proof.ok for source in one.sources}
-        kept = [one for one in disputed if fixed.isdisjoint(one.sources)]
-        settled = {source for one in kept for source in one.sources}
-        second = [one for one in second if one.proof.ok or settled.isdisjoint(one.sources)]
-        redrafted = {source for one in second for source in one.sources}
-        last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
-        yield [one for one in last if one.proof.ok] + self._refused_as_advice([one for one in last if not one.proof.ok])
+        fixed = {source for one in second if one.proof.ok for source in one.cited_ids}
+        kept = [one for one in disputed if fixed.isdisjoint(one.cited_ids)]
+        settled = {source for one in kept for source in one.cited_ids}
+        second = [one for one in second if one.proof.ok or settled.isdisjoint(one.cited_ids)]
+        redrafted = {source for one in second for source in one.cited_ids}
+        last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.cited_ids))]
+        yield [one for one in last if one.proof.ok] + self._turn_failed_drafts_into_advice(
+            [one for one in last if not one.proof.ok]
+        )
 
     def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.RuleFromModel]:
         self.calls += 1
@@ -111,7 +113,7 @@ class Drafter:
                 proof.problems, proof.was_rejected = soundness.problems(proof.draft, self._store.config.wrappers), False
         return proofs
 
-    def _refused_as_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
+    def _turn_failed_drafts_into_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
         """Converts drafts that failed their proof to advice.
 
         A failed amendment is dropped, and its item stays pending.

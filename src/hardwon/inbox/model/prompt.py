@@ -111,7 +111,7 @@ class PromptBuilder:
         rule = self._store.rulebook.get(item.rule) if item.rule else None
         quoted = {"item": number, "text": item.text, "context": digest.describe_item(self._store, item)["context"]}
         if item.kind in (*REPEATED, "review"):
-            quoted |= {"kind": item.kind, "conversations": item.conversations, "also": digest.item_samples(item)}
+            quoted |= {"kind": item.kind, "conversations": item.conversations, "also": digest.other_wordings(item)}
         quoted["rule_to_amend"] = rule and rulefile.render(rule)
         return {name: value for name, value in quoted.items() if value}
 

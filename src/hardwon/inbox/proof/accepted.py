@@ -21,7 +21,7 @@ from hardwon.guard.evaluation import evaluate
 from hardwon.guard.matchers import paths
 from hardwon.guard.secrets import redact
 from hardwon.guard.verdict import Match, Unknown
-from hardwon.rules.staged import NoConversation, files_from_diff
+from hardwon.rules.staged import HistoryWithoutConversation, files_from_diff
 from hardwon.store import proof_cache
 from hardwon.store.database import Store
 from hardwon.store.proof_cache import cache_key
@@ -70,7 +70,7 @@ class CommitMatches:
 
 
 def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool = False) -> list[CommitMatches]:
-    probes = [commit_only_rule(rule) for rule in rules]
+    probes = [rule_testable_on_commits(rule) for rule in rules]
     keys = [cache_key(store, "commits", probe.fields) if probe.entries else "" for probe in probes]
     by_key = {key: probe for key, probe in zip(keys, probes, strict=True) if key}
     results: dict[str, Outcomes] = {key: {} for key in by_key} | proof_cache.get(store, list(by_key))
@@ -142,7 +142,7 @@ class CommitOutcome:
     places: list[dict[str, Any]] = field(default_factory=list)
 
 
-def commit_only_rule(rule: Rule) -> Rule:
+def rule_testable_on_commits(rule: Rule) -> Rule:
     """Returns a copy of the rule with only the entries that can be evaluated on a commit."""
     entries = [entry.fields for entry in rule.entries if entry.can_be_judged_from_commit]
     return Rule(rule.slug, "", fields={"match": entries} if entries else {})
@@ -169,7 +169,10 @@ def _replay_commits(
         files = reader.files(diffs or [])
         call = ResolvedCall(ToolCall(_commit_as_command(commit, rules)), log.root, branch="")
         call.edits = call.staged = call.finished = files
-        call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
+        call.is_past_commit, call.history = (
+            True,
+            HistoryWithoutConversation(History(), [file.names[0] for file in files]),
+        )
         concerned = [
             rule for rule in rules if diffs is None or (diffs is listed and _commit_touches_watched_files(rule, files))
         ]

@@ -92,11 +92,12 @@ class _CachedReplay:
 
 
 def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: Collection[str] = ()) -> list[Backtest]:
-    """Replays rules over the recorded calls.
+    """Replays rules over the recorded calls, continuing from each rule's cached result.
 
-    With `latest`, a rule that has no recent result is tried only on so many calls and the `cited` conversations.
+    If a rule has more than `latest` calls left to replay, it is tried only on the newest `latest` calls and on those of
+    the `cited` conversations.
     """
-    kind = f"calls {messages.turns_version(store)}"
+    kind = f"calls {messages.turn_layout_version(store)}"
     keys = ["" if rule.is_advice else cache_key(store, kind, matchers(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
     results = _cached_results(store, list(by_key))
@@ -130,7 +131,7 @@ def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: lis
     kept = {name: one for name, one in kept.items() if (one.through, one.call, one.count) == end}
     if fresh := {key: _CachedReplay(*end) for key in rules if names[key] not in kept}:
         _replay_into_results(
-            store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest, cited)
+            store, [rules[key] for key in fresh], list(fresh.values()), calls.calls_for_replay(store, latest, cited)
         )
         proof_cache.put(store, {names[key]: vars(one) for key, one in fresh.items()})
     return {key: fresh.get(key) or kept[names[key]] for key in rules}

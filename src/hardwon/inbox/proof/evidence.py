@@ -44,7 +44,7 @@ class EvidenceCounts:
     def from_evidence(
         cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int
     ) -> "EvidenceCounts":
-        """Computes the counts for a draft's evidence.
+        """Counts a draft's pieces of evidence, their conversations, and how many the rule would have caught.
 
         `first_hits` maps each conversation to the time at which the rule would first have fired in it.
         """
@@ -97,7 +97,7 @@ def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
     ]
 
 
-def comment_problems(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
+def problems_with_cited_comments(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
     cited = [piece for piece in evidence if piece.get("lines")]
     is_about_code = rule.entries and all(one.tests_files and SEARCHES & one.fields.keys() for one in rule.entries)
     if not (cited and is_about_code):
@@ -133,7 +133,7 @@ def _example_from_suggestion(piece: Piece) -> Example:
     return {"path": piece["path"], "content": piece["suggestion"]}
 
 
-def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[str]]:
+def problems_with_cited_calls(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[str]]:
     """Returns, for each rule drafted from an item, the ways in which it gets the item's recorded calls wrong.
 
     A call that cannot be judged does not count against a rule.

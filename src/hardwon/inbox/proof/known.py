@@ -7,7 +7,7 @@ from typing import Any
 
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.rule import ENFORCEMENTS, MATCHERS, SHORT_FORM, Rule
-from hardwon.base.workspace import personal_rules
+from hardwon.base.workspace import personal_rules_folder
 from hardwon.guard import examples
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import candidate_rules
@@ -37,7 +37,7 @@ class KnownRules:
         ]
         new, chosen = draft.rule, {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
         for old in self._store.rulebook.get_many(slugs):
-            if draft.personal and not rule_changes.path_of(self._store, old.slug).startswith(personal_rules()):
+            if draft.personal and not rule_changes.path_of(self._store, old.slug).startswith(personal_rules_folder()):
                 continue
             if "unless" in chosen and old.command and old.command == new.command:
                 # An exception that the person adds does not make it another rule.
@@ -135,7 +135,7 @@ class KnownRules:
             # One item can hold several rules, so its own proposal counts only while it enforces none of them.
             found = alike + [one for one in named if one and one not in alike and one.rule.is_advice]
             return [one for one in found if one.status != "accepted"]
-        change = amendment_of(draft)
+        change = amendment_made_by(draft)
         return [
             one
             for one in self._proposals_by_id.values()
@@ -162,7 +162,7 @@ class KnownRules:
         return SimilarityIndex((one.id, one.rule) for one in self._proposals_by_id.values() if not one.amends)
 
 
-def amendment_of(draft: Draft) -> Amendment | None:
+def amendment_made_by(draft: Draft) -> Amendment | None:
     clean = without_secrets
     return Amendment.between(clean(draft.amends), clean(draft.rule)) if draft.amends else None
 

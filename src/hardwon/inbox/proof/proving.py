@@ -17,7 +17,12 @@ from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import accepted, backtests, existing, soundness
 from hardwon.inbox.proof.accepted import CommitMatches
 from hardwon.inbox.proof.backtests import Backtest
-from hardwon.inbox.proof.evidence import EvidenceCounts, call_problems, comment_problems, matched_comments
+from hardwon.inbox.proof.evidence import (
+    EvidenceCounts,
+    matched_comments,
+    problems_with_cited_calls,
+    problems_with_cited_comments,
+)
 from hardwon.inbox.proof.existing import ExistingBreaches
 from hardwon.inbox.proof.known import KnownRules
 from hardwon.store import calls
@@ -69,9 +74,9 @@ class Proof:
         return not self.problems
 
     @property
-    def requires_unusual_folder(self) -> bool:
+    def requires_rarely_changed_folder(self) -> bool:
         """Returns whether a draft guessed from a request requires a change in a folder that few commits touch."""
-        tried, required = self.history.tried, requires.steps(self.draft.rule.values("requires"))
+        tried, required = self.history.tried, requires.required_steps(self.draft.rule.values("requires"))
         is_guess = self.draft.origin == "request" and any(one.endswith("/**") for _, globs in required for one in globs)
         return is_guess and tried >= _ENOUGH and self.history.matched > _USUAL_SHARE * tried
 
@@ -82,7 +87,7 @@ class Proof:
         is_often = history.matched >= _DISPUTING_COMMITS and history.matched > _DISPUTING_SHARE * history.commits
         if is_often and self.draft.rule.enforce == "deny":
             found.append(f"it would have denied {plural(history.matched, 'commit')} that the maintainers accepted")
-        if self.requires_unusual_folder:
+        if self.requires_rarely_changed_folder:
             found.append("it may be too broad: most commits that the maintainers accepted leave this step out")
         if self.too_broad:
             found.append("it may be too broad: many of these calls ran with no objection")
@@ -234,10 +239,10 @@ def prove(
         add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.was_drafted_unasked]
     for proof in written:
-        proof.problems += comment_problems(proof.draft.rule, proof.draft.all_evidence)
+        proof.problems += problems_with_cited_comments(proof.draft.rule, proof.draft.all_evidence)
     for item in {item.key: item for proof in written for item in proof.draft.items}.values():
         answering = [proof for proof in written if item in proof.draft.items]
-        checked = call_problems(store, item, [proof.draft.rule for proof in answering])
+        checked = problems_with_cited_calls(store, item, [proof.draft.rule for proof in answering])
         for proof, problems in zip(answering, checked, strict=True):
             proof.problems += problems
     return proofs

@@ -50,7 +50,7 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
     player = _Replayer(store, rules)
     conversations = (
         (list(made), messages.turn_starts(store, name) if player.has_turns else [])
-        for name, made in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation)
+        for name, made in groupby(calls.calls_for_replay(store) if past is None else past, lambda one: one.conversation)
     )
 
     def play(part: list[Recording]) -> list[tuple[int, int, bool]]:
@@ -118,7 +118,8 @@ class ReplayedHistory(History):
 
     def is_affected_by(self, call: ResolvedCall) -> bool:
         watches_edits = (
-            any(map(self.index.has, ("tree", "finish", "requires", "requires tool"))) or self.index.watches_commits
+            any(map(self.index.has_rules_of_kind, ("tree", "finish", "requires", "requires tool")))
+            or self.index.watches_commits
         )
         is_git = (
             self.index.watches_commits and "git" in call.line and any(verb in call.line for verb in ("add", "commit"))
@@ -136,8 +137,8 @@ class ReplayedHistory(History):
             self.uncommitted = {name: file for name, file in self.uncommitted.items() if name not in committed}
         self.created.update(edit.names[0] for edit in edits if edit.is_new)
         for entry in (entry for rule in self._rules_requiring_call(call) for entry in rule.entries):
-            for sort, values in requires.steps(entry.values("requires")):
-                self._follow_step(call, status, sort, values, entry.values("paths"))
+            for sort, values in requires.required_steps(entry.values("requires")):
+                self._record_required_step(call, status, sort, values, entry.values("paths"))
         return bool(edits)
 
     def record_git_add(self, line: str) -> None:
@@ -166,7 +167,10 @@ class ReplayedHistory(History):
         for place, command in enumerate(call.commands):
             verb, given = arguments.parse_git(command)
             if verb in ("add", "commit"):
-                specs = [call.name(call.resolved(f"{call.folder(place) or '.'}/{word}")) for word in given.operands]
+                specs = [
+                    call.relative_path(call.resolved(f"{call.folder_of_command(place) or '.'}/{word}"))
+                    for word in given.operands
+                ]
                 is_all = "." in specs or (not specs and given.has("-A", "-a", "--all", "-u", "--update"))
                 takes_new = verb == "add" and not given.has("-u", "--update")
                 named = {name for name in changed if is_all or matches_pathspec(name, specs)}
@@ -176,7 +180,9 @@ class ReplayedHistory(History):
                 added, committed = set(), committed | added
         return added, committed
 
-    def _follow_step(self, call: ResolvedCall, status: str, sort: str, values: list[str], counted: list[str]) -> None:
+    def _record_required_step(
+        self, call: ResolvedCall, status: str, sort: str, values: list[str], counted: list[str]
+    ) -> None:
         step, is_done = (sort, *values), False
         if sort == "read":
             is_done = any(globs.matches(values, name) for _, names in call.reads for name in names)
@@ -185,7 +191,9 @@ class ReplayedHistory(History):
         elif sort == "tool":
             is_done = status == "ok" and tool.matches_tool_name(values, call.action.tools)
         elif (
-            sort == "command" and status == "failed" and (place := requirements.failed_run(values[0], call)) is not None
+            sort == "command"
+            and status == "failed"
+            and (place := requirements.index_of_failed_run(values[0], call)) is not None
         ):
             self.succeeded[step] = -1
             self.failed[step] = requirements.wider_test_selection(
@@ -194,9 +202,9 @@ class ReplayedHistory(History):
         elif (
             sort == "command"
             and status == "ok"
-            and (place := requirements.successful_run(values[0], counted, call)) is not None
+            and (place := requirements.index_of_successful_run(values[0], counted, call)) is not None
         ):
-            is_done = step not in self.failed or not requirements.is_narrower(
+            is_done = step not in self.failed or not requirements.runs_fewer_tests(
                 requirements.selected_tests(call.commands[place]), self.failed[step]
             )
         if is_done:
@@ -218,7 +226,7 @@ class _Replayer:
         self.in_order = {id(rule) for rule in self.index.rules if any(map(_needs_history, rule.entries))}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
         self.path_parts = _watched_path_words(self.index.rules)
-        self.has_turns = self.index.has("finish") or self.index.has("tree")
+        self.has_turns = self.index.has_rules_of_kind("finish") or self.index.has_rules_of_kind("tree")
         entries = [entry for rule in rules for entry in rule.entries]
         self.needs_line = all(one.kinds in (("command",), ("message",)) and not _needs_history(one) for one in entries)
         self.needs_line = self.needs_line and not any(one.tests_files for one in entries)
@@ -264,7 +272,7 @@ class _Replayer:
 
     def _end_turn(self, history: ReplayedHistory, last_edit: RecordedCall | None) -> Iterator[Outcome]:
         finished = history.end_turn()
-        if last_edit and self.index.has("finish"):
+        if last_edit and self.index.has_rules_of_kind("finish"):
             end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
             end.finished, end.history = finished, history
             yield from ((at, last_edit, doubt) for at, doubt in self._judge_call(candidate_rules(self.index, end), end))
@@ -288,11 +296,11 @@ class _Replayer:
 
     def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> ResolvedCall:
         call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
-        if is_resolved or not self._may_concern_files(call):
+        if is_resolved or not self._may_touch_watched_files(call):
             call.edits = []
         return call
 
-    def _may_concern_files(self, call: ResolvedCall) -> bool:
+    def _may_touch_watched_files(self, call: ResolvedCall) -> bool:
         """Cheap check: False means that a recorded line names no file that a rule watches, and needs no parsing."""
         text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
         return self.path_parts is None or any(part in text for part in self.path_parts)
@@ -390,7 +398,7 @@ def rebuild_files(stored: list[dict[str, Any]], call: ResolvedCall) -> list[Chan
 
 def _rebuild_file(stored: dict[str, Any], call: ResolvedCall) -> ChangedFile:
     path = call.resolved(f"{call.root}/{stored['path']}" if stored["path"][:1] not in ("/", "~") else stored["path"])
-    file = ChangedFile(call.names(path), lambda: (stored["before"], stored["after"]))
+    file = ChangedFile(call.matchable_paths(path), lambda: (stored["before"], stored["after"]))
     file.path, file.is_recorded = path, True
     file.deletes, file.is_new = stored["kind"] == "delete", stored["new"]
     file.was_made = stored.get("was_made")

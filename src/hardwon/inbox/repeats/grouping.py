@@ -125,7 +125,7 @@ def group_strength(members: Members) -> float:
 
 
 def _agent_steps_after(message: Message) -> list[str]:
-    work = [step for step in message.then if not steps.is_git(step)][:_FIRST_STEPS]
+    work = [step for step in message.then if not steps.is_git_step(step)][:_FIRST_STEPS]
     return list(dict.fromkeys(kind for step in work for kind in steps.generalise_step(step)))
 
 
@@ -164,7 +164,7 @@ def reports_a_failure(text: str) -> bool:
     return any("fails" in sentence.kinds for sentence in cue_sentences.read(text[:300])[:2])
 
 
-def without_templates(messages: list[Message]) -> list[Message]:
+def without_templated_messages(messages: list[Message]) -> list[Message]:
     """Filters out the messages that a script or a template sent, recognised by their repeated text."""
     openings: defaultdict[str, set[str]] = defaultdict(set)
     by_conversation: defaultdict[str, list[str]] = defaultdict(list)

@@ -66,7 +66,7 @@ def _read_texts(located: list[Location]) -> Iterator[tuple[int, str]]:
     by_file: defaultdict[tuple[str, str], dict[tuple[int, int], int]] = defaultdict(dict)
     for one in located:
         by_file[one.client, one.transcript][one.place, one.checksum] = one.id
-    readers = {client: clients.transcripts(client) for client in {client for client, _ in by_file}}
+    readers = {client: clients.transcripts_module(client) for client in {client for client, _ in by_file}}
     for (client, path), wanted in by_file.items():
         reader = readers[client]
         for event in reader.read_at(Path(path), {place for place, _ in wanted}) if reader else ():

@@ -33,7 +33,7 @@ def turn_steps(acts: Iterable[tuple[str, str, str]]) -> list[str]:
     return list(found)
 
 
-def is_git(step: str) -> bool:
+def is_git_step(step: str) -> bool:
     return step.startswith(RUN) and not {"git", "gh"}.isdisjoint(step.split()[1:3])
 
 

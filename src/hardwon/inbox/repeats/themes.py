@@ -64,7 +64,8 @@ def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
         if known := next((theme for theme in themes if theme.step == step), None):
             known.messages += asked
         elif (
-            count_conversations(asked) >= CONVERSATIONS and _step_rarity(space, step, len(asked), len(asked)) >= _MOSTLY
+            count_conversations(asked) >= CONVERSATIONS
+            and _step_specificity(space, step, len(asked), len(asked)) >= _MOSTLY
         ):
             themes.append(Theme(asked, sorted(asked, key=lambda one: len(one.text))[len(asked) // 2], step))
         else:
@@ -123,12 +124,12 @@ def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) 
     """Returns the step that a theme asks for, "" if it has none, or None if the group is no theme."""
     if step := _step_named_by_messages(space, members, main):
         return step
-    if mean(bool(one.then) and steps.is_git(one.then[0]) for one in members) >= _MOSTLY:
+    if mean(bool(one.then) and steps.is_git_step(one.then[0]) for one in members) >= _MOSTLY:
         return None
     if mean(map(_follows_an_edit, members)) >= _AFTER_WORK and (step := _distinctive_step(space, members)):
         return step
     closeness, sample = mean(members.values()), list(members)[-_SAMPLE:]
-    work = [[step for step in one.then if not steps.is_git(step)] for one in members]
+    work = [[step for step in one.then if not steps.is_git_step(step)] for one in members]
     is_specific = len(main) > 1 or mean(map(bool, work)) < 1 - _MOSTLY
     if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _mostly_start_new_tasks(sample):
         return ""
@@ -158,14 +159,14 @@ def _distinctive_step(space: VectorSpace, members: Members) -> str:
             having[step].append(one)
     own = sum(bool(space.next_steps[one]) for one in members)
     scores = {
-        step: len(found) / own * _step_rarity(space, step, len(found), own)
+        step: len(found) / own * _step_specificity(space, step, len(found), own)
         for step, found in having.items()
         if count_conversations(found) >= CONVERSATIONS
     }
     return max(scores, key=scores.__getitem__) if scores and max(scores.values()) >= _PARTICULAR else ""
 
 
-def _step_rarity(space: VectorSpace, step: str, within: int, own: int) -> float:
+def _step_specificity(space: VectorSpace, step: str, within: int, own: int) -> float:
     """Scores how specific a step is to a group: 1 if no other turn has it, and 0 if every turn does."""
     return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
 
@@ -184,7 +185,7 @@ def _omitted_steps(messages: list[Message]) -> list[tuple[str, list[Message]]]:
     """Finds steps that the agent omitted after an edit. Returns each with the short messages that asked for it."""
     found: defaultdict[str, list[Message]] = defaultdict(list)
     for one in messages:
-        if not one.then or not 0 < len(grouping.subject_terms(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
+        if not one.then or not 0 < len(grouping.subject_terms(one.text)) <= _BRIEF or steps.is_git_step(one.then[0]):
             continue
         if _follows_an_edit(one):
             earlier = {kind for step in one.before for kind in steps.generalise_step(step)}

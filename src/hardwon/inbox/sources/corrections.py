@@ -77,7 +77,7 @@ class CorrectionSource:
             event, statement if is_listed and stated else event.problem, stated and drafted is not None, recent
         )
         if rule := self._rule_repeated_by(event, drafted):
-            yield from self._draft_for_repeat(event, rule, drafted, actions)
+            yield from self._draft_for_repeated_correction(event, rule, drafted, actions)
             if is_enforced or not rule.is_advice:
                 return
         elif drafted and not listing.is_temporary(event.problem, statement):
@@ -113,7 +113,7 @@ class CorrectionSource:
         rule = rule or self._store.rulebook.get(str(event.data.get("rule", "")))
         return None if rule and drafted and self._known.contradicts(drafted, rule.slug) else rule
 
-    def _draft_for_repeat(
+    def _draft_for_repeated_correction(
         self, event: Event, rule: Rule, drafted: Rule | None, recent: list[ToolCall]
     ) -> Iterator[Draft]:
         if event.at < outcomes.created_at(self._store, rule):

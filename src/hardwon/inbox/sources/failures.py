@@ -52,7 +52,7 @@ class FailureSource:
             item = self._gone.pop(f"failure {error}", None) or Item("failure", "", f"failure {error}")
             if item.conversations == counts[error] and item.context:
                 continue
-            item.text, item.at, item.conversations = _usual_error_text(met), met[-1][0].at, counts[error]
+            item.text, item.at, item.conversations = _commonest_error_text(met), met[-1][0].at, counts[error]
             item.evidence = _latest_occurrences(met, error)
             failed = [call for call, _ in met]
             worked = [found for call in failed[-_TRIED:] if (found := next_successful_call(self._store, call))]
@@ -79,7 +79,7 @@ class FailureSource:
         return found
 
 
-def _usual_error_text(met: Met) -> str:
+def _commonest_error_text(met: Met) -> str:
     """Returns the most common wording of a repeated error, prefixed with the file being read if it omits that."""
     pairs = Counter((line, "".join(call.action.reads[:1])) for call, line in reversed(met))
     line, path = pairs.most_common(1)[0][0]

@@ -6,7 +6,7 @@ from pathlib import Path
 from hardwon.base import __version__
 from hardwon.base.strings import checksum
 from hardwon.inbox.documents import instructions
-from hardwon.inbox.documents.instructions import Line
+from hardwon.inbox.documents.instructions import DraftedLine
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.sources import FileSource, file_version
 from hardwon.store import marks
@@ -31,7 +31,7 @@ class InstructionSource(FileSource):
         self.names += names
         return [one for line in found.lines for one in self._items_and_drafts(line, workspace.relative(line.file))]
 
-    def _items_and_drafts(self, line: Line, name: str) -> list[Item | Draft]:
+    def _items_and_drafts(self, line: DraftedLine, name: str) -> list[Item | Draft]:
         if not (line.rules or line.is_pending):
             return []
         passage, where = line.passage, [line.folder] if line.folder else []

@@ -17,7 +17,7 @@ class NoteSource(FileSource):
         if learnings.is_note(path):
             found = learnings.sections(files.read_text(path, transcripts.MAX_NOTE_BYTES, "a note"))
         else:
-            found = [(0, "", text)] if (text := transcripts.feedback_note(path)) else []
+            found = [(0, "", text)] if (text := transcripts.read_feedback_note(path)) else []
         self.held[name, ""] = [
             Item("note", clip_text(text), f"note {checksum(text.split())}", name, line, clip_text(heading))
             for line, heading, text in found

@@ -30,7 +30,7 @@ class RequestSource:
 
     def read(self) -> Iterator[Item | Draft]:
         messages, known = history.read(self._store), items.of_kind(self._store, "request")
-        follow_ups = [one for one in grouping.without_templates(messages) if not one.is_first]
+        follow_ups = [one for one in grouping.without_templated_messages(messages) if not one.is_first]
         space, by_id = VectorSpace(follow_ups), {one.id: one for one in messages}
         free, total = set(follow_ups), count_conversations(messages)
         for proposal in (one for one in proposals.list_all(self._store) if one.status != "latent"):

@@ -64,7 +64,7 @@ def _updated_rule(drift: Drift) -> Rule | None:
 def _rule_for_changed_line(rule: Rule, drift: Drift, old: str) -> Rule | None:
     if (line := drift.line) is None:
         return None
-    folder = instruction_files.folder_of(line.file)
+    folder = instruction_files.folder_governed_by_file(line.file)
     drafted = instructions.draft_line(Path(line.file), folder, line.passage, can_draft=True).rules
     if _significant_terms(old) == _significant_terms(line.quote):
         return rule.with_fields(quote=line.quote)
