@@ -11,7 +11,6 @@ from hardwon.base.listing import ARCHIVE, MAX_DEPTH
 from hardwon.base.rule import Rule
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
-from hardwon.rules.rulebook import Rulebook
 from hardwon.store import lookup, marks, rule_changes
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
@@ -35,7 +34,7 @@ class ExistingRules:
         for item in archived:
             with suppress(BadInput):
                 self._slugs[key_of(rulefile.read(item.path, item.name)[0])] = item.name
-        self._slugs |= {key_of(rule): rule.slug for rule in project_rules(store.rulebook)}
+        self._slugs |= {key_of(rule): rule.slug for rule in store.rulebook.project_rules()}
 
     def slug_imported_from(self, key: str) -> str:
         """Returns the slug of the active or archived rule that was imported from `key`, or empty if there is none."""
@@ -51,12 +50,6 @@ class ExistingRules:
         self._taken.add(name)
         marks.put(self.store, f"arrived {key}", name)
         return name
-
-
-def project_rules(book: Rulebook) -> list[Rule]:
-    """Returns the project's own rules in force, leaving out the user's personal rules."""
-    paths = book.paths_by_slug()
-    return [rule for rule in book.all() if paths[rule.slug].startswith(book.workspace.rules)]
 
 
 def usable_slug(name: str) -> str:

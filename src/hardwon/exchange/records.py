@@ -14,7 +14,6 @@ from hardwon.base.errors import BadInput
 from hardwon.base.event import Event
 from hardwon.base.rule import LIMITS, MATCHERS, TYPES, Rule
 from hardwon.exchange import lenient_json
-from hardwon.exchange.existing_rules import project_rules
 from hardwon.inbox.grammar import rule_type
 from hardwon.rules import fields, rulefile
 from hardwon.rules.rulefile import without_secrets
@@ -160,7 +159,7 @@ def _first_paragraph(body: str) -> str:
 
 
 def export(store: Store, category: str = "") -> dict[str, Any]:
-    own, found, wanted = project_rules(store.rulebook), outcomes.list_all(store), category.strip().casefold()
+    own, found, wanted = store.rulebook.project_rules(), outcomes.list_all(store), category.strip().casefold()
     exported = []
     for rule in own:
         if wanted in ("", (rule.category or NO_CATEGORY).casefold()):

@@ -15,7 +15,6 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import TYPES, Rule
 from hardwon.base.strings import printable
 from hardwon.base.workspace import Workspace, personal_rules_folder
-from hardwon.exchange.existing_rules import project_rules
 from hardwon.rules.known_text import KnownText
 from hardwon.rules.rulebook import Rulebook
 from hardwon.rules.rulefile import without_secrets
@@ -52,7 +51,7 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> SyncResult:
     path = Path(named or os.path.join(workspace.root, DEFAULT_FILE))
     name = workspace.relative(path)
     check_destination(workspace, path)
-    own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
+    own = sorted(book.project_rules(), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
     old = _read_target(path, name)
     written = KnownText({os.path.realpath(path): without_sync_block(old.decode("utf-8-sig", "replace"))})
     own = [rule for rule in own if not _is_in_file(rule, written, workspace.root)]

@@ -17,15 +17,9 @@ from hardwon.store.items import line_without_code_block
 _LEAST_WORDS = 3  # of a title that can tell a line
 
 
-def rules_of_project(store: Store) -> list[Rule]:
-    """Returns the project's rules, without the personal ones."""
-    paths = store.rulebook.paths_by_slug()
-    return [rule for rule in store.rulebook.all() if paths[rule.slug].startswith(store.workspace.rules)]
-
-
 def stale_rules(store: Store, lines: InstructionLines | None = None) -> list[Drift]:
     """Returns the stale rules, except those that someone has decided to keep unchanged."""
-    found = drift.find(store.workspace.root, rules_of_project(store), lines)
+    found = drift.find(store.workspace.root, store.rulebook.project_rules(), lines)
     decided = decisions.read(store.workspace) if found else set()
     return [one for one in found if decisions.decision_id(one.key) not in decided]
 
@@ -70,7 +64,8 @@ def close_decided_items(store: Store) -> None:
 
 def add_quotes(store: Store) -> None:
     """Adds a `quote` to rules that have only a `source`, where one line of that file clearly matches."""
-    root, lacking = store.workspace.root, [rule for rule in rules_of_project(store) if rule.source and not rule.quote]
+    root = store.workspace.root
+    lacking = [rule for rule in store.rulebook.project_rules() if rule.source and not rule.quote]
     tracked = instruction_files.tracked_files(root, (rule.source for rule in lacking if "." in rule.source))
     if not (lacking := [rule for rule in lacking if rule.source in tracked]):
         return

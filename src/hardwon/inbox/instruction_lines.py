@@ -94,7 +94,7 @@ def report_rows(store: Store) -> list[Row]:
         ):
             row |= {"status": "pending", "proposal": one.id}
             drafted.append((row, one.rule))
-    for rule in following.rules_of_project(store):
+    for rule in store.rulebook.project_rules():
         if row := find_quoted_row(rule.quote):
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             drafted.append((row, rule))

@@ -87,6 +87,11 @@ class Rulebook:
         """Returns the path of each rule's file, broken ones included."""
         return dict(self._query("SELECT slug, path FROM files WHERE slug != '' ORDER BY active"))
 
+    def project_rules(self) -> list[Rule]:
+        """Returns the rules in force without the user's personal ones, which are not the project's to pass on."""
+        paths = self.paths_by_slug()
+        return [rule for rule in self.all() if paths[rule.slug].startswith(self.workspace.rules)]
+
     def personal_slugs(self) -> set[str]:
         top = personal_rules_folder()
         if not self._listing.get(top):

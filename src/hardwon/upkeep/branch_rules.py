@@ -84,7 +84,7 @@ def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
     """Returns the rules and instruction lines that this branch makes stale, such as by deleting a path they name."""
     workspace, paths = book.workspace, book.paths_by_slug()
     root, start = workspace.root, _merge_base(workspace.root, base)
-    rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
+    rules = book.project_rules()
     lines = InstructionLines.read_from_disk(root, {rule.source for rule in rules if rule.quote})
     sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
     before = InstructionLines({name: git.blob_text(root, f"{start}:./{name}") for name in sources})
