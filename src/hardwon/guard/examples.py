@@ -105,7 +105,10 @@ def _entry_verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequenc
 
 
 def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:
-    """Returns the files that an example's command passes to `git add` or `git commit`."""
+    """Returns the files that an example's command passes to `git add` or `git commit`.
+
+    If it names none, what it commits is unknown.
+    """
     from hardwon.guard.shell import arguments
 
     files = []

@@ -98,7 +98,7 @@ class Requirements:
         return any(changed_at(path) >= nanoseconds for path in paths)
 
     def has_changed(self, paths: list[str]) -> bool:
-        """Returns whether any of the paths has uncommitted changes, or commits that are not upstream yet."""
+        """Returns whether any of the paths is changed: uncommitted, or ahead of the upstream or the default branch."""
         if _files_whose_edits_count(self.tree.status, paths):
             return True
         branch = self.tree.checkout.branch if self.tree.checkout else ""

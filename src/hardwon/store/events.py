@@ -35,7 +35,7 @@ def add(store: Store, event: Event, copy: str = "") -> int | None:
 def link(store: Store, event: Event, kind: str, target: str) -> bool:
     """Links an event to a rule or lesson, as a violation, precedent, validation or use.
 
-    Returns False if it was linked.
+    Returns False if that link already exists.
     """
     linked = Event(kind, at=event.at, target=target, feature=event.feature, source="link", data={"event": event.id})
     linked.key, linked.count = f"link {event.id} {kind} {target}", event.count

@@ -115,7 +115,10 @@ def _reply_in_transcript(transcript: str) -> str | None:
 
 
 def _infer_event_name(payload: Json) -> str:
-    """Infers the event's name from a payload's fields, for the events that Copilot sends without a name."""
+    """Infers the event's name from a payload's fields, for the events that Copilot sends without a name.
+
+    A subagent's start is unnamed even in Claude Code's format.
+    """
     if "agentName" in payload and "stopReason" not in payload:
         return "subagentStart"
     return "preToolUse" if "toolName" in payload and "toolResult" not in payload and "error" not in payload else ""

@@ -1,4 +1,7 @@
-"""Defines the data that `migrate` has read from another tool, before it is stored."""
+"""Defines the data that `migrate` has read from another tool, before it is stored.
+
+Its rules and lessons still have that tool's names.
+"""
 
 import os
 from collections.abc import Callable, Iterator

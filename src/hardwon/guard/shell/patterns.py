@@ -148,7 +148,7 @@ class Pattern(Record):
                 anywhere = anywhere and self.terms[-1].is_flag
 
     def prefilter_words(self) -> list[list[str]]:
-        """Returns the pattern's prefilter words, as lists. A matching line must contain one word from each list."""
+        """Returns the pattern's prefilter words, as lists. An unquoted line that matches has a word of each list."""
         words = [self.programs, *(term.choices for term in self.terms)]
         needed = [[choice.prefilter_word() for choice in choices] for choices in words]
         return [either for either in needed if all(either)]

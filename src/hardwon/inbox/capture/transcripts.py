@@ -115,7 +115,10 @@ def _batch_chunks(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]]
 
 
 def _bookmark_names(paths: list[Path]) -> dict[Path, str]:
-    """Maps each transcript's path to the database key under which its read position is saved."""
+    """Maps each transcript's path to the database key under which its read position is saved.
+
+    Real paths are resolved once for each folder, since there are many files.
+    """
     real_folder = cache(os.path.realpath)
     real = (
         os.path.realpath(path) if path.is_symlink() else os.path.join(real_folder(path.parent), path.name)

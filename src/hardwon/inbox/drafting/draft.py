@@ -284,7 +284,10 @@ def _limit_requirement_to_folder(required: Any, folder: str) -> Any:
 
 
 def _limit_globs_to_folder(globs: list[str], folder: str) -> list[str]:
-    """Rewrites globs to match only inside a folder, as if they were in that folder's .gitignore."""
+    """Rewrites globs to match only inside a folder, as if they were in that folder's .gitignore.
+
+    A glob that already starts with the folder is kept.
+    """
     base = re.sub(r"[\[*?{]", r"[\g<0>]", folder)
     found = [f"{base}/**"] if all(glob.startswith("!") for glob in globs) else []
     for glob in globs:

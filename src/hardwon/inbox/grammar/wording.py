@@ -40,7 +40,7 @@ def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[st
 
 
 def rule_type_from_tokens(tokens: list[Token]) -> str:
-    """Chooses MUST, NEVER, CHECK or PREFER from the first telling word, such as "always" or "not"."""
+    """Chooses MUST, NEVER, CHECK or PREFER by the first word that says how firm the rule is. "A, not B" is NEVER."""
     for token in tokens:
         if token.tag in ("prefer", "soft"):
             return "PREFER"

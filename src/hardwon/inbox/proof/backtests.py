@@ -152,7 +152,10 @@ def _cached_results(store: Store, keys: list[str]) -> dict[str, _CachedReplay]:
 
 
 def _replay_new_calls(store: Store, rules: list[Rule], results: dict[str, _CachedReplay], through: int) -> None:
-    """Replays rules over every conversation that has had calls since the call with the id `through`."""
+    """Replays rules over every conversation that has had calls since the call with the id `through`.
+
+    That includes the call's own conversation, which may have continued.
+    """
     conversations = calls.conversations_since_call(store, through)
     if through:
         replayed = calls.ids_in_conversations(store, [name for name, _ in conversations])

@@ -301,7 +301,10 @@ class _Replayer:
         return call
 
     def _may_touch_watched_files(self, call: ResolvedCall) -> bool:
-        """Cheap check: False means that a recorded line names no file that a rule watches, and needs no parsing."""
+        """Cheap check: False means that a recorded line names no file that a rule watches, and needs no parsing.
+
+        A replay does not read the disk, so a file's name can come only from the line and its folder.
+        """
         text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
         return self.path_parts is None or any(part in text for part in self.path_parts)
 
