@@ -10,7 +10,7 @@ from hardwon.inbox.proof.proving import Proof
 from hardwon.inbox.reviewing import Review
 
 _STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
-_PIPED_WIDTH, _EVIDENCE_WIDTH, _SAMPLES = 200, 18, 2
+_PIPED_WIDTH, _EVIDENCE_WIDTH, _SAMPLES = 200, 28, 2
 
 
 def show_proposal_lines(reviews: list[Review]) -> None:
@@ -67,4 +67,5 @@ def show_proof_lines(lines: list[tuple[str, str]]) -> None:
 
 
 def _shorten_evidence(evidence: str) -> str:
-    return evidence if len(evidence) <= _EVIDENCE_WIDTH else evidence.rpartition("/")[2]
+    """Cuts a long path at its start, and marks the cut, so that it does not read as another file."""
+    return evidence if len(evidence) <= _EVIDENCE_WIDTH else "…" + evidence[1 - _EVIDENCE_WIDTH :]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from hardwon.base.rule import Rule
@@ -52,3 +54,43 @@ def test_a_tool_has_no_folder():
 def test_the_same_words_in_two_folders_are_two_rules(project):
     project.commit({f"{folder}/AGENTS.md": "- Never use npm.\n- Never edit `dist/`.\n" for folder in ("web", "api")})
     assert len(project.run("learn")["proposals"]) == 4
+
+
+def propose_from_nested_file(project, fields):
+    project.commit({"docs/AGENTS.md": "- Prose here should be formal, without contractions of any kind.\n"})
+    project.run("learn")
+    (item,) = project.run("learn", "--pending")["items"]
+    project.write("draft.md", f"---\nbecause: [item:{item['id']}]\nenforce: deny\n{fields}\n---\n# Write formal prose\n")
+    return json.loads(project.cli("--json", "propose", "--dry-run", "draft.md").stdout)["proposals"][0]
+
+
+@pytest.mark.parametrize(
+    ("fields", "outside"),
+    [
+        (
+            "paths: docs/**\ncontent: isn't\nexamples: {match: [{path: docs/a.md, content: isn't}], pass: [OUTSIDE]}",
+            {"path": "design/a.md", "content": "isn't"},
+        ),
+        (
+            "command: vale --fix\nexamples: {match: [vale --fix], pass: [OUTSIDE]}",
+            {"command": "vale --fix", "cwd": "design"},
+        ),
+    ],
+)
+def test_a_draft_may_show_that_it_passes_outside_the_folder(project, fields, outside):
+    found = propose_from_nested_file(project, fields.replace("OUTSIDE", json.dumps(outside)))
+    assert found["proof"]["problems"] == []
+    assert found["draft"]["examples"]["pass"] == [outside]
+
+
+def test_a_wrong_example_in_a_nested_files_draft_is_named(project):
+    found = propose_from_nested_file(project, "command: vale --fix\nexamples: {match: [mdl .], pass: [vale .]}")
+    (problem,) = found["proof"]["problems"]
+    assert "mdl ." in problem
+
+
+def test_review_does_not_show_a_nested_file_as_the_root_one(project):
+    project.commit({f"{folder}/AGENTS.md": "- Never use npm.\n" for folder in ("examples", "packages/some-long-name")})
+    project.run("learn")
+    shown = project.cli("review").stdout
+    assert " examples/AGENTS.md:1 " in shown and " …/some-long-name/AGENTS.md:1 " in shown

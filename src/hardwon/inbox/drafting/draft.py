@@ -201,9 +201,9 @@ def _limit_to_folder_of_items(items: Sequence[Item], rule: Rule) -> Rule:
     folders = {item.folder for item in items}
     if len(folders) != 1 or not (folder := folders.pop()):
         return rule
-    if (narrowed := limit_to_folder(rule, folder)) is None:
+    if (narrowed := _limit_fields_to_folder(rule, folder)) is None:
         raise BadInput("bad_rule", f"it must hold only in {folder}/: limit it with `paths` or `folder`")
-    return narrowed
+    return narrowed  # the proof reports an example that it gets wrong
 
 
 def _parse_amendment(old: Rule, text: str, layout: rulefile.FileLayout, name: str) -> Rule:
@@ -236,6 +236,11 @@ def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
     """Limits a rule's paths and commands to a folder. Returns None if its fields cannot express that."""
     if not (folder := folder.strip("/")):
         return rule
+    found = _limit_fields_to_folder(rule, folder)
+    return None if found is None or failing_examples(found) else found
+
+
+def _limit_fields_to_folder(rule: Rule, folder: str) -> Rule | None:
     if any(entry.kinds in (("tool",), ("reply",)) for entry in rule.entries):
         return None
     fields = {name: value for name, value in rule.fields.items() if name not in (*SHORT_FORM, "load")}
@@ -248,7 +253,14 @@ def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
         found = Rule(rule.slug, rule.title, rule.body, to_short_form(validate_fields(fields)))
     except BadInput:
         return None
-    return None if failing_examples(found) else found
+    # An example that is wrong inside the folder was written from the project's root, and stays as it was.
+    wrong = failing_examples(found)
+    kept = {
+        side: [old if (side, new) in wrong else new for old, new in zip(cases, found.examples[side], strict=True)]
+        for side, cases in rule.examples.items()
+        if cases
+    }
+    return found.with_fields(examples=kept) if wrong else found
 
 
 def _limit_entry_to_folder(entry: Entry, folder: str) -> dict[str, Any]:
