@@ -85,8 +85,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    gc.set_threshold(50_000)  # by default it keeps searching through records that hold no cycles
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(50_000, 30)  # by default it keeps searching through records that hold no cycles
+    code = run(sys.argv[1:])
+    gc.freeze()  # or Python searches them once more as it exits
+    sys.exit(code)
 
 
 def run(argv: list[str]) -> int:
