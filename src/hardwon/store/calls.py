@@ -81,7 +81,7 @@ def calls_for_replay(
 
 
 def count_latest(store: Store, latest: int, conversations: Sequence[str] = ()) -> int:
-    """Counts the calls that `replay` yields."""
+    """Counts the calls that `calls_for_replay` yields."""
     number: int = store.db.execute(
         f"SELECT count(*) FROM calls {_LATEST}", (latest, json.dumps(conversations))
     ).fetchone()[0]
@@ -107,12 +107,6 @@ def calls_before(
     acts = "AND (command != '' OR changes != '[]')" if only_acts else ""
     sql = f"{_SELECT} WHERE conversation = ? AND at <= ? {acts} ORDER BY at DESC, id DESC LIMIT ?"
     return [_from_row(row) for row in store.db.execute(sql, (conversation, at, limit))]
-
-
-def commands_after(store: Store, number: int) -> Iterator[RecordedCall]:
-    """Returns the shell calls that were stored after the call with this id, in order within each conversation."""
-    sql = f"{_SELECT} WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
-    return map(_from_row, store.db.execute(sql, (number,)))
 
 
 def failed_calls(store: Store) -> Iterator[tuple[RecordedCall, list[str] | None]]:
