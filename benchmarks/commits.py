@@ -49,7 +49,7 @@ def _many_files():
 
 def _binary():
     root = workspaces.build(0)
-    for rule in starter.rules():
+    for rule in starter.load_starter_rules():
         (root / f".hardwon/rules/{rule.slug}.md").write_text(rulefile.render(rule))
     for _ in range(2):
         _git(root, "add", "-A")

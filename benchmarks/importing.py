@@ -32,7 +32,11 @@ def _history(count):
     (root / "memory/learning").mkdir(parents=True)
     with (root / "memory/learning/events.jsonl").open("w") as log:
         for number in range(count):
-            event = {"ts": clock.stamp(1.7e9 + 60 * number), "type": "mistake", "problem": f"Job {number} timed out"}
+            event = {
+                "ts": clock.iso_timestamp(1.7e9 + 60 * number),
+                "type": "mistake",
+                "problem": f"Job {number} timed out",
+            }
             print(json.dumps(event), file=log)
     return root
 

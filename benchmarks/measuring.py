@@ -20,7 +20,7 @@ def run(events=1_000_000):
     (root / ".hardwon/rules/new.md").write_text("---\ncommand: make build\n---\n# Never build the ledger with make\n")
     rows.append(_process(root, "track, one new rule", "track"))
     rows += [_process(root, name, name) for name in ("patterns", "metrics", "audit", "decay")]
-    rows += [_call(root, "metrics.weekly()", metrics.weekly), _call(root, "audit.audit()", audit.audit)]
+    rows += [_call(root, "metrics.weekly()", metrics.weekly_event_counts), _call(root, "audit.audit()", audit.audit)]
     return [*rows, _process(root, "compact --days 90", "compact", "--days", "90")]
 
 

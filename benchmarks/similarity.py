@@ -23,7 +23,7 @@ def run():
     rows.append(_row("then one contradiction check", began))
     began = time.process_time()
     for number, rule in enumerate(rules[RULES:], RULES):
-        index.duplicates(rule), index.conflicts(rule), index.related(rule)
+        index.duplicates(rule), index.conflicts(rule), index.find_related_rules(rule)
         index.add(number, rule)
     return [*rows, _row(f"then all checks for {PROPOSALS} proposals", began)]
 

@@ -19,7 +19,7 @@ MACHINES, RULES, DAYS = 200, 200, 30
 def run():
     if not postgres.programs():
         return [{"team": "not measured: PostgreSQL is not installed"}]
-    days = [clock.stamp(clock.now() - ago * clock.DAY)[:10] for ago in range(DAYS, -1, -1)]
+    days = [clock.iso_timestamp(clock.now() - ago * clock.DAY)[:10] for ago in range(DAYS, -1, -1)]
     root = workspaces.build(RULES)
     with postgres.running() as server, ThreadPoolExecutor(4) as pool:
         url = os.environ["HARDWON_TEAM_URL"] = f"{server}/postgres"
@@ -50,7 +50,7 @@ def _totals(counts):
 def _simulate(url, number, days):
     counts = _counts(number, days)
     with team.connect(url) as server:
-        team.send(server, "benchmark", f"machine-{number}", counts, days[0])
+        team.upload_daily_counts(server, "benchmark", f"machine-{number}", counts, days[0])
     return _totals(counts)
 
 

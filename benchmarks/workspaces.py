@@ -51,7 +51,10 @@ def rule(number):
     chance = random.Random(number)
     verb, noun, other = chance.choice(_VERBS), chance.choice(NOUNS), chance.choice(NOUNS)
     name, program = f"{noun}{number}", chance.choice(_PROGRAMS)
-    fields = {"category": chance.choice(CATEGORIES), "created": clock.stamp(time.time() - DAYS / 2 * clock.DAY)[:10]}
+    fields = {
+        "category": chance.choice(CATEGORIES),
+        "created": clock.iso_timestamp(time.time() - DAYS / 2 * clock.DAY)[:10],
+    }
     kinds = [
         (20, {"type": "NEVER", "enforce": "deny", "command": [f"{program} purge-{name} --force|-f"]}),
         (6, {"type": "NEVER", "enforce": "deny", "paths": [f"generated/{name}/**"]}),
@@ -106,7 +109,7 @@ def _history(events):
 def _events(count):
     chance, start = random.Random(1), time.time() - DAYS * clock.DAY
     for number, kind in enumerate(chance.choices(list(_TYPES), list(_TYPES.values()), k=count)):
-        at, category = clock.stamp(start + number * DAYS * clock.DAY / count), chance.choice(CATEGORIES)
+        at, category = clock.iso_timestamp(start + number * DAYS * clock.DAY / count), chance.choice(CATEGORIES)
         target, problem, tags, sentiment = "", "", "[]", ""
         if kind in ("rule_loaded", "stopped", "warning", "violation", "override"):
             target = f"rule:rule-{int(chance.random() ** 2 * 1000)}"
@@ -137,6 +140,6 @@ def _events(count):
 def _calls(count):
     chance, now = random.Random(2), time.time()
     for number in range(count):
-        at = clock.stamp(now - 80 * clock.DAY * (1 - number / count))
+        at = clock.iso_timestamp(now - 80 * clock.DAY * (1 - number / count))
         command = f"{chance.choice(_COMMANDS)} {chance.choice(NOUNS)}"
         yield number, at, at, "claude", f"conversation-{number // 100}", "", "main", command, "[]", "ok", ""

@@ -101,7 +101,12 @@ def _write_transcripts(root, count, paths):
         place = {"sessionId": f"conversation-{number}", "cwd": str(root), "gitBranch": "main", "isSidechain": False}
         with (folder / f"conversation-{number}.jsonl").open("w") as file:
             for at, (kind, content) in enumerate(rows):
-                row = {"type": kind, "timestamp": clock.stamp(start + at), "uuid": f"{number:016}-{at:016}", **place}
+                row = {
+                    "type": kind,
+                    "timestamp": clock.iso_timestamp(start + at),
+                    "uuid": f"{number:016}-{at:016}",
+                    **place,
+                }
                 print(json.dumps(row | {"message": {"role": kind, "content": content}}), file=file)
 
 

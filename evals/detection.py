@@ -7,7 +7,7 @@ those were chosen on.
 
 from pathlib import Path
 
-from hardwon.inbox.detect import detect
+from hardwon.inbox.detect import classify_feedback
 from training import sources
 from training.fitting import YES, fit
 from training.sources import Message
@@ -60,7 +60,7 @@ def figures(judged: Judged) -> dict:
 
 
 def _judge(messages: list[Message], weights: dict[str, str] | None = None) -> Judged:
-    return [(message, detect(message.text, weights=weights).label) for message in messages]
+    return [(message, classify_feedback(message.text, weights=weights).label) for message in messages]
 
 
 def _by_language(judged: Judged) -> dict:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.examples import matches_example
-from hardwon.guard.shell import read
+from hardwon.guard.shell import parse_line
 from hardwon.guard.shell.patterns import Pattern, matches
-from hardwon.inbox.grammar import draft
+from hardwon.inbox.grammar import draft_rule
 
 DATA = Path(__file__).parent / "data"
 
@@ -30,7 +30,7 @@ def run(data: Path | None = None) -> dict:
 
 def judge(case: dict) -> dict | None:
     """What is wrong with the case's draft, if anything."""
-    rule = draft(case["sentence"], [ToolCall(command) for command in case.get("recent", [])])
+    rule = draft_rule(case["sentence"], [ToolCall(command) for command in case.get("recent", [])])
     missed = [call for call in case.get("match", []) if not matches_example(rule, call)]
     stopped = [call for call in case.get("pass", []) if matches_example(rule, call)]
     if "enforce" in case and rule.enforce != case["enforce"]:
@@ -41,5 +41,5 @@ def judge(case: dict) -> dict | None:
 
 
 def _meets(line: str, required: list[str]) -> bool:
-    commands = read(line).commands
+    commands = parse_line(line).commands
     return any(matches(Pattern(one), command, through_runners=True) for one in required for command in commands)

@@ -17,10 +17,10 @@ from unittest import mock
 
 import yaml
 
-from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.hook_event import HookEvent, HookReply
 from hardwon.base.rule import Rule
 from hardwon.base.strings import estimate_tokens
-from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.base.tool_call import FileChange, ToolCall, ToolResult
 from hardwon.hook.respond import respond
 from hardwon.rules import rulefile
 
@@ -69,7 +69,7 @@ def _play(root: Path, steps: list[str]) -> list[str]:
     """What the agent has read, step by step, by the time that the last step runs."""
     conversation = uuid.uuid4().hex
 
-    def send(kind: str, **details) -> Reply:
+    def send(kind: str, **details) -> HookReply:
         return respond(HookEvent(kind, "claude", conversation, cwd=str(root), **details))
 
     seen = []
@@ -83,7 +83,7 @@ def _play(root: Path, steps: list[str]) -> list[str]:
         if reply.decision:
             seen.append(reply.reason)
         elif number < len(steps):  # context that comes with a call is read only once the call has run
-            seen.append(reply.context + send("after", action=action, result=Result("ok")).context)
+            seen.append(reply.context + send("after", action=action, result=ToolResult("ok")).context)
     return seen
 
 

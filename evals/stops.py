@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from evals.histories import workspace
-from hardwon.inbox.proof.backtests import describe
+from hardwon.inbox.proof.backtests import describe_call
 from hardwon.inbox.proof.replay import replay
 from hardwon.inbox.sources import starter
 from hardwon.store import calls
@@ -17,7 +17,7 @@ from hardwon.store import calls
 def run(data: Path | None = None) -> dict:
     if data is None:
         return {"skipped": "needs a folder of histories"}
-    rules, stops, total = starter.rules(), [], Counter()
+    rules, stops, total = starter.load_starter_rules(), [], Counter()
     for folder in sorted(path.parent for path in data.resolve().glob("*/transcripts")):
         with workspace(folder / "project") as project:
             project.run("learn", folder / "transcripts")
@@ -27,6 +27,11 @@ def run(data: Path | None = None) -> dict:
                     total["undecided" if is_in_doubt else rules[place].slug] += 1
                     if not is_in_doubt:
                         stops.append(
-                            {"rule": rules[place].slug, "project": folder.name, "at": call.at, "call": describe(call)}
+                            {
+                                "rule": rules[place].slug,
+                                "project": folder.name,
+                                "at": call.at,
+                                "call": describe_call(call),
+                            }
                         )
     return {"total": dict(total), "stops": stops}

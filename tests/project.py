@@ -99,7 +99,7 @@ class Conversation:
     def send(self, event, **fields):
         before = self.project.faults()
         with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(self.project.root)):
-            printed = hook.run(["claude"], self.payload(event, **fields).encode())
+            printed = hook.handle_payload(["claude"], self.payload(event, **fields).encode())
         assert self.project.faults() == before
         return Answer(json.loads(printed or "{}"))
 

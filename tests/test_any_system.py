@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hardwon.base import files
-from hardwon.clients.settings.command import arguments_to_run
+from hardwon.clients.settings.command import popen_arguments
 from hardwon.inbox.model.calling import Model
 from tests.project import Project
 
@@ -44,11 +44,11 @@ def decision(project, argv, tool, **given):
 
 def test_the_installed_entries_deny_a_breach(project):
     claude, codex = entry(project, ".claude/settings.local.json"), entry(project, ".codex/hooks.json")
-    argv = [claude["command"], *claude["args"]] if ON_WINDOWS else arguments_to_run("claude", claude["command"])
+    argv = [claude["command"], *claude["args"]] if ON_WINDOWS else popen_arguments("claude", claude["command"])
     assert decision(project, argv, "PowerShell", command="NPM.cmd install") == "deny"
     assert decision(project, argv, "PowerShell", command="Get-ChildItem") == ""
     assert decision(project, argv, "Write", file_path=str(project.root / "migrations/2.sql"), content="x") == "deny"
-    argv = arguments_to_run("codex", codex["commandWindows" if ON_WINDOWS else "command"])
+    argv = popen_arguments("codex", codex["commandWindows" if ON_WINDOWS else "command"])
     assert decision(project, argv, "Bash", command="npm install") == "deny"
     assert project.faults() == ""
 

@@ -4,8 +4,8 @@ import math
 import random
 from collections import Counter
 
-from hardwon.inbox.detect import QUESTIONS, WORDING, features
-from hardwon.inbox.detect.cue_sentences import read
+from hardwon.inbox.detect import QUESTIONS, WORDING, features_per_sentence
+from hardwon.inbox.detect.cue_sentences import parse_tagged_sentences
 from training.sources import Message
 
 YES = {"feedback": ("rule", "correction"), "rule": ("rule",), "praise": ("praise",)}
@@ -43,7 +43,11 @@ def fit(written: list[Message], real: list[Message]) -> dict[str, str]:
 
 
 def _examples(messages: list[Message], weight: float) -> list[Example]:
-    return [(found, message.label, weight) for message in messages if (found := features(read(message.text)))]
+    return [
+        (found, message.label, weight)
+        for message in messages
+        if (found := features_per_sentence(parse_tagged_sentences(message.text)))
+    ]
 
 
 def _counts(examples: list[Example]) -> Counter[str]:

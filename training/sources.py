@@ -37,7 +37,7 @@ def cues(language: str) -> dict[str, str]:
     kinds = {
         " ".join(words(phrase)): cue
         for kind, cue in negations.items()
-        for phrase in negation.listed_phrases(kind, language=language)
+        for phrase in negation.negation_phrases(kind, language=language)
     }
     for kind, line in _sections(FOLDER / "cues" / f"{language}.txt"):
         for pattern in line.split(", "):

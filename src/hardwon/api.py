@@ -59,17 +59,19 @@ class Project:
 
     def teach(self, sentence: str, *, dry_run: bool = False) -> dict[str, Any]:
         with self._open_store() as store:
-            return teaching.put_in_force(store, teaching.prepare(store, sentence), dry_run=dry_run).as_json(store)
+            return teaching.put_in_force(store, teaching.draft_and_prove(store, sentence), dry_run=dry_run).as_json(
+                store
+            )
 
     def record(self, type: str, problem: str, solution: str = "", category: str = "", tags: Sequence[str] = ()) -> int:
         """Records an event, and returns its id."""
         report = {"type": type, "problem": problem, "solution": solution, "category": category, "tags": list(tags)}
         try:
-            event = reports.event_from(report)
+            event = reports.event_from_report(report)
         except ValueError as error:
             raise BadInput("bad_event", str(error)) from None
         with self._open_store() as store:
-            return reports.record(store, event, self._workspace.branch) or 0
+            return reports.record_event(store, event, self._workspace.branch) or 0
 
     @contextmanager
     def _open_store(self) -> Iterator[Store]:

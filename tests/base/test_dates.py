@@ -7,12 +7,12 @@ from hardwon.base import clock, dates
     "text", ["2026-03-14", "2026/03/14", "14.03.2026", "3/14/2026", "March 14, 2026", "14 mar 2026", "1773446400"]
 )
 def test_spellings_of_one_day(text):
-    assert clock.stamp(dates.parse(text)) == "2026-03-14T00:00:00.000Z"
+    assert clock.iso_timestamp(dates.parse(text)) == "2026-03-14T00:00:00.000Z"
 
 
 @pytest.mark.parametrize("text", ["2026-12-25 04:16PM EST", "2026-12-25t21:16:00z", "2026-12-26T06:16:00+09:00"])
 def test_zones_become_utc(text):
-    assert clock.stamp(dates.parse(text)) == "2026-12-25T21:16:00.000Z"
+    assert clock.iso_timestamp(dates.parse(text)) == "2026-12-25T21:16:00.000Z"
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def write_rows(path, *rows):
 
 
 def moments(client, path, bookmark=None, roots=()):
-    items = clients.transcripts_module(client).read(path, {} if bookmark is None else bookmark, list(roots))
+    items = clients.transcripts_module(client).read_events(path, {} if bookmark is None else bookmark, list(roots))
     return [item for item in items if isinstance(item, HookEvent) and item.kind != "scripted"]
 
 
@@ -107,7 +107,7 @@ def build(client, kind, *, prompt="hello", tool=None, given=None, cwd=CWD):
 
 
 def read(client, kind, **fields):
-    return clients.hooks_module(client).read(*build(client, kind, **fields))
+    return clients.hooks_module(client).parse_payload(*build(client, kind, **fields))
 
 
 def damaged(value):

@@ -29,7 +29,7 @@ class StandIn:
         project = [
             self.root / name for name in clients.CLIENTS[client].files if name.endswith(".json") and name[0] != "~"
         ]
-        files = [Path(*clients.user_settings(client)), *([] if self.skips_project else project)]
+        files = [Path(*clients.user_settings_location(client)), *([] if self.skips_project else project)]
         tables = [json.loads(path.read_text(encoding="utf-8")).get("hooks", {}) for path in files if path.exists()]
         entries = [one for table in tables for group in table.get(event, []) for one in group.get("hooks", [group])]
         return [entry.get("command") or entry["bash"] for entry in entries]

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hardwon import clients
-from hardwon.base.hook_event import Reply
+from hardwon.base.hook_event import HookReply
 from hardwon.base.tool_call import FileChange, ToolCall
 from tests.clients.samples import CWD, KINDS, SHELLS, build, damaged, read
 
@@ -169,7 +169,7 @@ def test_what_is_unknown_is_ignored(client):
     action = read(client, "before", tool="mcp__db__run", given={"command": "npm i", "path": "a"}).action
     assert (action.command, action.changes, action.reads) == ("", [], [])
     with pytest.raises(ValueError, match="not a JSON object"):
-        clients.hooks_module(client).read([], [])
+        clients.hooks_module(client).parse_payload([], [])
 
 
 @every_client
@@ -177,7 +177,7 @@ def test_what_is_unknown_is_ignored(client):
 def test_oddly_typed_fields_give_storable_text(client, kind):
     payload, args = build(client, kind)
     for odd in damaged(payload):
-        if event := clients.hooks_module(client).read(odd, args):
+        if event := clients.hooks_module(client).parse_payload(odd, args):
             action = event.action or ToolCall()
             assert (event.conversation + event.cwd + event.text + action.command + action.id + ".").encode()
 
@@ -206,10 +206,10 @@ HOLDS = {
 @every_client
 def test_refusing_asking_and_holding_back(client):
     hooks, before = clients.hooks_module(client), read(client, "before")
-    assert hooks.answer(before, Reply("deny", REASON)) == REFUSALS[client]
-    held = hooks.answer(read(client, "stop"), Reply("deny", REASON))
+    assert hooks.format_reply(before, HookReply("deny", REASON)) == REFUSALS[client]
+    held = hooks.format_reply(read(client, "stop"), HookReply("deny", REASON))
     assert held == HOLDS.get(client, {"decision": "block", "reason": REASON})
-    asked = hooks.answer(before, Reply("ask", REASON))
+    asked = hooks.format_reply(before, HookReply("ask", REASON))
     if hooks.CAN_ASK:
         assert asked == QUESTIONS[client]
     else:
@@ -222,8 +222,8 @@ def test_refusing_asking_and_holding_back(client):
 @pytest.mark.parametrize("kind", KINDS)
 def test_context_is_sent_only_where_it_arrives_and_nothing_is_allowed(client, kind):
     hooks, event = clients.hooks_module(client), read(client, kind)
-    assert hooks.answer(event, Reply()) is None
-    printed = json.dumps(hooks.answer(event, Reply(context="Use pnpm")))
+    assert hooks.format_reply(event, HookReply()) is None
+    printed = json.dumps(hooks.format_reply(event, HookReply(context="Use pnpm")))
     assert ("Use pnpm" in printed) is hooks.can_add_context(event)
     assert hooks.can_add_context(event) or kind in ("before", "stop")
     assert "allow" not in printed
@@ -233,7 +233,8 @@ def test_context_is_sent_only_where_it_arrives_and_nothing_is_allowed(client, ki
 def test_the_hook_side_imports_nothing_slow(client):
     code = (
         "import sys, json; from hardwon import clients; before = set(sys.modules);"
-        f"clients.hooks_module({client!r}).read(*{build(client, 'before')!r}); print(*set(sys.modules) - before)"
+        f"clients.hooks_module({client!r}).parse_payload(*{build(client, 'before')!r});"
+        "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert [name for name in loaded if not name.startswith("hardwon")] == []

@@ -3,8 +3,8 @@
 import pytest
 
 from hardwon import clients
-from hardwon.base.hook_event import Reply
-from hardwon.base.tool_call import Result
+from hardwon.base.hook_event import HookReply
+from hardwon.base.tool_call import ToolResult
 from tests.clients.samples import RECORDED, build, recorded, write_rows
 
 NO_FILE = "ls: cannot access 'missing-file': No such file or directory"
@@ -12,28 +12,28 @@ NO_FILE = "ls: cannot access 'missing-file': No such file or directory"
 
 def played(client, name, **fields):
     payload, args = next((payload, args) for known, payload, args in recorded(client) if known == name)
-    return clients.hooks_module(client).read(payload | fields, args)
+    return clients.hooks_module(client).parse_payload(payload | fields, args)
 
 
 @pytest.mark.parametrize(
     ("client", "name", "result"),
     [
-        ("claude", "PostToolUse.shell-ok", Result("ok", "hello", 0)),
-        ("claude", "PostToolUseFailure.shell-fail", Result("failed", NO_FILE, 2)),
-        ("claude", "PostToolUseFailure.shell-fail-silent", Result("failed", "", 1)),
-        ("codex", "PostToolUse.shell-ok", Result("ok", "hello\n", 0)),
-        ("codex", "PostToolUse.shell-fail", Result("failed", f"{NO_FILE}\n", 2)),
-        ("codex", "PostToolUse.shell-fail-silent", Result("failed", "", 1)),
-        ("codex", "PostToolUse.edit", Result("ok")),
-        ("gemini", "AfterTool.shell-ok", Result("ok", "hello", 0)),
-        ("gemini", "AfterTool.shell-fail", Result("failed", NO_FILE, 2)),
-        ("gemini", "AfterTool.shell-fail-silent", Result("failed", "", 1)),
-        ("gemini", "AfterTool.read-fail", Result("failed", "File not found: /tmp/demo/nope")),
-        ("opencode", "tool.execute.after.shell-ok", Result("ok", "hello\n", 0)),
-        ("opencode", "tool.execute.after.shell-fail-silent", Result("failed", "", 1)),
-        ("opencode", "event.message.part.updated.tool-error", Result("failed", "File not found: /tmp/demo/nope")),
-        ("copilot", "postToolUse", Result("ok", "hello", 0)),
-        ("copilot", "postToolUseFailure", Result("failed", "Path does not exist")),
+        ("claude", "PostToolUse.shell-ok", ToolResult("ok", "hello", 0)),
+        ("claude", "PostToolUseFailure.shell-fail", ToolResult("failed", NO_FILE, 2)),
+        ("claude", "PostToolUseFailure.shell-fail-silent", ToolResult("failed", "", 1)),
+        ("codex", "PostToolUse.shell-ok", ToolResult("ok", "hello\n", 0)),
+        ("codex", "PostToolUse.shell-fail", ToolResult("failed", f"{NO_FILE}\n", 2)),
+        ("codex", "PostToolUse.shell-fail-silent", ToolResult("failed", "", 1)),
+        ("codex", "PostToolUse.edit", ToolResult("ok")),
+        ("gemini", "AfterTool.shell-ok", ToolResult("ok", "hello", 0)),
+        ("gemini", "AfterTool.shell-fail", ToolResult("failed", NO_FILE, 2)),
+        ("gemini", "AfterTool.shell-fail-silent", ToolResult("failed", "", 1)),
+        ("gemini", "AfterTool.read-fail", ToolResult("failed", "File not found: /tmp/demo/nope")),
+        ("opencode", "tool.execute.after.shell-ok", ToolResult("ok", "hello\n", 0)),
+        ("opencode", "tool.execute.after.shell-fail-silent", ToolResult("failed", "", 1)),
+        ("opencode", "event.message.part.updated.tool-error", ToolResult("failed", "File not found: /tmp/demo/nope")),
+        ("copilot", "postToolUse", ToolResult("ok", "hello", 0)),
+        ("copilot", "postToolUseFailure", ToolResult("failed", "Path does not exist")),
     ],
 )
 def test_recorded_results(client, name, result):
@@ -48,7 +48,7 @@ def test_the_end_of_a_turn_has_the_last_reply(client, name):
 def test_copilots_last_reply_comes_from_its_transcript(tmp_path):
     def reply(*rows):
         path = write_rows(tmp_path / "events.jsonl", *rows)
-        return clients.hooks_module("copilot").read({"transcriptPath": str(path)}, ["agentStop"]).text
+        return clients.hooks_module("copilot").parse_payload({"transcriptPath": str(path)}, ["agentStop"]).text
 
     prompt, answer = ({"type": f"{who}.message", "data": {"content": who}} for who in ("user", "assistant"))
     assert reply(prompt, answer, {**prompt, "agentId": "a1"}) == "assistant"
@@ -89,7 +89,7 @@ def test_a_subagent_starts_afresh_and_types_nothing(client):
     start = played(client, "SessionStart.startup", hook_event_name="SubagentStart", agent_id="a1")
     assert (start.kind, start.subagent, start.fresh) == ("start", "a1", True)
     assert (
-        clients.hooks_module(client).answer(start, Reply(context="x"))["hookSpecificOutput"]["hookEventName"]
+        clients.hooks_module(client).format_reply(start, HookReply(context="x"))["hookSpecificOutput"]["hookEventName"]
         == "SubagentStart"
     )
     assert played(client, "UserPromptSubmit", agent_id="a1").text == ""
@@ -97,7 +97,7 @@ def test_a_subagent_starts_afresh_and_types_nothing(client):
 
 @pytest.mark.parametrize("name", ["PostToolUse.shell-ok", "PostToolUseFailure.shell-fail", "PreToolUse.edit"])
 def test_claude_is_answered_under_the_event_it_sent(name):
-    answer = clients.hooks_module("claude").answer(played("claude", name), Reply(context="x"))
+    answer = clients.hooks_module("claude").format_reply(played("claude", name), HookReply(context="x"))
     assert answer["hookSpecificOutput"]["hookEventName"] == name.split(".")[0]
 
 
@@ -119,17 +119,19 @@ def test_a_codex_patch_sent_through_the_shell_counts_once():
 def test_openclaw_turns_that_no_person_started(context):
     payload, args = build("openclaw", "prompt")
     payload["ctx"] |= context
-    assert clients.hooks_module("openclaw").read(payload, args).text == ""
+    assert clients.hooks_module("openclaw").parse_payload(payload, args).text == ""
 
 
 def test_copilot_gives_the_same_moments_through_claudes_entries():
     own = [
-        clients.hooks_module("copilot").read(payload, args)
+        clients.hooks_module("copilot").parse_payload(payload, args)
         for name, payload, args in recorded("copilot")
         if name != "claude"
     ]
     lent = [
-        clients.hooks_module("claude").read(payload, []) for name, payload, _ in recorded("copilot") if name == "claude"
+        clients.hooks_module("claude").parse_payload(payload, [])
+        for name, payload, _ in recorded("copilot")
+        if name == "claude"
     ]
     # Its own entry refused one call, which then never reached Claude Code's.
     own = [event for event in own if event and not (event.action and "DENY1" in event.action.command)]
@@ -145,8 +147,8 @@ def test_copilot_gives_the_same_moments_through_claudes_entries():
 def test_claudes_entries_stand_back_for_a_clients_own(client, repo):
     payload, _ = build("claude" if client == "copilot" else client, "before", cwd=str(repo.root / "web"))
     payload["timestamp"] = "2026-01-01T00:00:00Z"
-    event = clients.hooks_module("claude").read(payload, [])
+    event = clients.hooks_module("claude").parse_payload(payload, [])
     assert (event.client, event.action.command) == (client, "npm i")
     clients.setup_module(client).install(repo.root, "/bin/hardwon-hook")
-    assert clients.hooks_module("claude").read(payload, []) is None
-    assert clients.hooks_module(client).read(payload, []) == event
+    assert clients.hooks_module("claude").parse_payload(payload, []) is None
+    assert clients.hooks_module(client).parse_payload(payload, []) == event

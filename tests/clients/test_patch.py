@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.base.tool_call import FileChange, ToolCall
-from hardwon.clients.patch import fill_in_from_shell, parse_changes
+from hardwon.clients.patch import add_shell_patch_changes, parse_changes
 
 ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
 
@@ -46,5 +46,5 @@ def test_changes(body, expected):
 )
 def test_a_patch_in_a_shell_line_hides_no_other_command(line, paths, still_a_command):
     call = ToolCall(line)
-    fill_in_from_shell(call)
+    add_shell_patch_changes(call)
     assert ([change.path for change in call.changes], call.command) == (paths, line if still_a_command else "")

@@ -53,7 +53,7 @@ def test_a_working_guard_passes_and_the_probe_records_nothing(client, repo, home
 def test_an_environment_without_its_package_or_interpreter_fails(client, script, why, repo, tmp_path, monkeypatch):
     program = Project(tmp_path).write("bin/hardwon-hook", script)
     program.chmod(0o755)
-    monkeypatch.setattr(setup, "hook_program", lambda: str(program))
+    monkeypatch.setattr(setup, "hook_executable_path", lambda: str(program))
     repo.run("init", "--agent", client)
     assert [why in one["text"] for one in findings(repo, "hooks:probe")] == [True]
 

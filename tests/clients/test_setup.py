@@ -59,7 +59,7 @@ def test_twice_doubles_nothing_and_uninstall_leaves_nothing(client, shared, repo
     assert {path for path, content in once.items() if content} == set(files)
     assert str(files[0].relative_to(repo.root)) in clients.HOOK_FILES
     assert (b"Neil" in once[files[0]]) is not shared
-    assert setup.in_use(repo.root)
+    assert setup.is_client_in_use(repo.root)
     assert installation.project_health(client, repo.root).installed
     setup.install(repo.root, str(program), shared=shared, mcp=True)
     assert tree(repo.root) == once

@@ -19,7 +19,7 @@ def said(words):
 
 
 def seen(path, bookmark):
-    items = clients.transcripts_module("claude").read(path, bookmark, [])
+    items = clients.transcripts_module("claude").read_events(path, bookmark, [])
     return [getattr(item, "text", item) for item in items if not isinstance(item, ReadProgress)]
 
 
@@ -79,7 +79,7 @@ def test_a_growing_file_gives_each_moment_once(client, tmp_path):
 def test_a_bookmark_saved_at_any_progress_resumes_there(client, monkeypatch):
     monkeypatch.setattr(transcript, "PROGRESS_BYTES", 700)
     path, bookmark, found, stops = RECORDED / f"{client}.transcript.jsonl", {}, [], []
-    for item in clients.transcripts_module(client).read(path, bookmark, []):
+    for item in clients.transcripts_module(client).read_events(path, bookmark, []):
         if isinstance(item, HookEvent):
             found += [item] if item.kind != "scripted" else []
         else:

@@ -39,7 +39,7 @@ def test_the_recorded_story_matches_what_the_hooks_saw(client, tmp_path):
     def identity(event):
         return event.conversation, event.text, event.action and (event.action.id, event.action.command)
 
-    hooked = [clients.hooks_module(client).read(payload, args) for _, payload, args in recorded(client)]
+    hooked = [clients.hooks_module(client).parse_payload(payload, args) for _, payload, args in recorded(client)]
     hooked = [m for m in hooked if m and m.kind in ("prompt", "after") and m.conversation == found[0].conversation]
     assert len(hooked) >= 6
     assert {identity(event) for event in hooked} <= {identity(event) for event in found}
@@ -163,7 +163,7 @@ def test_cursor(home):
         {"role": "user", "message": {"content": [{"type": "text", "text": "never x <user_query>\ngo\n</user_query>"}]}},
         {"role": "assistant", "message": {"content": [call]}},
     )
-    assert clients.transcripts_module("cursor").find([Path(CWD)]) == [path]
+    assert clients.transcripts_module("cursor").find_transcripts([Path(CWD)]) == [path]
     assert outline(moments("cursor", path)) == ["go", ("npm i", "unknown", None)]
 
 
@@ -173,7 +173,7 @@ def test_opencode_is_read_by_project_and_by_change(home):
         {},
         clients.transcripts_module("opencode"),
     )
-    assert (reader.find([Path(CWD)]), reader.find([Path("/tmp/dem")])) == ([path], [])
+    assert (reader.find_transcripts([Path(CWD)]), reader.find_transcripts([Path("/tmp/dem")])) == ([path], [])
     assert moments("opencode", path, roots=[Path("/tmp/dem")]) == []
     assert outline(moments("opencode", path, bookmark, [Path(CWD)])) == STORY
     assert moments("opencode", path, bookmark) == []
@@ -181,7 +181,7 @@ def test_opencode_is_read_by_project_and_by_change(home):
     database.execute("UPDATE part SET time_updated = 2e12, data = '{torn' WHERE rowid = 1")
     database.execute("UPDATE part SET time_updated = 2e12 WHERE data LIKE '%echo pnpm%'")
     database.close()
-    skipped, again, _ = reader.read(path, json.loads(json.dumps(bookmark)), [])
+    skipped, again, _ = reader.read_events(path, json.loads(json.dumps(bookmark)), [])
     assert isinstance(skipped, SkippedLine)
     assert again.action.command == "echo pnpm"
 
@@ -214,4 +214,6 @@ def test_find_takes_subfolders_and_worktrees_but_no_sibling(client, variable, tm
     monkeypatch.setenv(variable, str(tmp_path))
     ours = [place(client, tmp_path, cwd) for cwd in ("/Ann é/repo", "/Ann é/repo/two", "/trees/fix")]
     place(client, tmp_path, "/Ann é/repo-two")
-    assert sorted(clients.transcripts_module(client).find([Path("/Ann é/repo"), Path("/trees/fix")])) == sorted(ours)
+    assert sorted(
+        clients.transcripts_module(client).find_transcripts([Path("/Ann é/repo"), Path("/trees/fix")])
+    ) == sorted(ours)

@@ -146,7 +146,7 @@ def test_export_then_import_keeps_every_field(slug, title, lines, given_fields, 
         source.write(f".hardwon/rules/{slug}.md", text)
         target.write(".hardwon/config.toml", "")
         done = target.run("import", "-", "--yes", stdin=source.cli("export").stdout)
-        if soundness.problems(Draft(state.rules(source)[slug])):
+        if soundness.find_draft_problems(Draft(state.rules(source)[slug])):
             assert [one["reason"][:10] for one in done["skipped"]] == ["not proven"]
             return
         assert done["rules"] == [slug]

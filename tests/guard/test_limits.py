@@ -25,7 +25,7 @@ def test_a_fault_in_one_rule_costs_that_rule_alone(project, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(content, "holds", fail)
+    monkeypatch.setattr(content, "matches_target", fail)
     monkeypatch.setattr(faults, "log", lambda *_: None)
     answer = project.conversation().bash("git add . && git commit --no-verify -m x")
     assert (answer.decision, "not checked against rule:a" in answer.notice) == ("deny", True)

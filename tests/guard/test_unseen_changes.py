@@ -211,7 +211,7 @@ def test_a_yes_lets_the_refused_call_through_where_the_client_cannot_ask(project
 
     def send(event, **fields):
         payload = {"session_id": "s", "cwd": str(project.root), "hook_event_name": event, "turn_id": "t", **fields}
-        return "deny" in hook.run(["codex"], json.dumps(payload).encode())
+        return "deny" in hook.handle_payload(["codex"], json.dumps(payload).encode())
 
     def is_refused(line):
         return send("PreToolUse", tool_name="Bash", tool_input={"command": line}, tool_use_id="a")

@@ -20,7 +20,7 @@ NO_NPM = "enforce: deny\ncommand: npm"
 class Global(Conversation):
     def send(self, event, **fields):
         with mock.patch.dict(os.environ, CLAUDE_PROJECT_DIR=str(self.project.root)):
-            printed = main.run(["claude", "--global"], self.payload(event, **fields).encode())
+            printed = main.handle_payload(["claude", "--global"], self.payload(event, **fields).encode())
         assert "".join(path.read_text() for path in Path.home().rglob("faults.log")) == ""
         return Answer(json.loads(printed or "{}"))
 
@@ -41,7 +41,7 @@ def personal(home):
 def test_uninstall_gives_back_the_same_bytes(client, repo, home):
     if client in COMMAND_HOOKS:
         text = '\ufeff{\r\n\t// mine\r\n\t"mcpServers": {"hardwon": {"command": "hardwon"}}\r\n}'
-        Project(home).write(os.path.join(*clients.user_settings(client)), text)
+        Project(home).write(os.path.join(*clients.user_settings_location(client)), text)
     before, project = tree(home), tree(repo.root)
     repo.run("init", "--global", "--agent", client)
     once = tree(home)

@@ -101,7 +101,9 @@ def test_the_cache_is_rebuilt_when_a_matcher_changes_and_keeps_the_last_good_rul
     assert (matched("npm install"), matched("bun install")) == (4, 0)
     held.write_text("")
     with open(copy / "guard/matchers/command.py", "a") as matcher:
-        matcher.write("read = lambda given: [one.replace('npm', 'bun') for one in values.patterns(given)]\n")
+        matcher.write(
+            "parse_value = lambda given: [one.replace('npm', 'bun') for one in values.parse_text_list(given)]\n"
+        )
     assert (matched("bun install"), matched("yarn")) == (4, 4)
 
 

@@ -61,7 +61,8 @@ def test_the_usual_calls_import_nothing_heavy(project, event, fields):
     project.rule("a", "enforce: deny\ncommand: npm i\nload: always")
     project.run("list")
     script = (
-        "import sys; from hardwon.hook.main import run; run(['claude'], sys.stdin.buffer.read()); print(*sys.modules)"
+        "import sys; from hardwon.hook.main import handle_payload; "
+        "handle_payload(['claude'], sys.stdin.buffer.read()); print(*sys.modules)"
     )
     payload = project.conversation().payload(event, **fields)
     loaded = subprocess.run(

@@ -115,7 +115,7 @@ def test_a_hand_edit_and_the_persons_commands_hold(project, chat):
 def test_a_call_that_ends_in_the_middle_of_the_persons_command_does_not_hold_it_back(project, chat):
     chat.bash("make")
     with project.store() as store, file_transaction.transaction(store) as changing:
-        archiving.move(changing, lookup.find(store, "no-npm"), True, "we moved")
+        archiving.archive_or_restore(changing, lookup.find(store, "no-npm"), True, "we moved")
         assert (chat.finishes().notice, chat.bash("npm i").decision) == ("", "")
 
 

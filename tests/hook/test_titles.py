@@ -94,7 +94,7 @@ def test_text_that_the_client_loads_is_not_shown_again(project, files, client, i
     told = []
     for kind, fields in (("start", {}), ("prompt", {"prompt": "Fix the invoice"})):
         payload, args = samples.build(client, kind, cwd=str(project.root), **fields)
-        told.append("Keep money" in hook.run([client, *args], json.dumps(payload).encode()))
+        told.append("Keep money" in hook.handle_payload([client, *args], json.dumps(payload).encode()))
     assert told == [not is_loaded] * 2
     assert project.run("show", "money")["loads"] == 1
 

@@ -1,11 +1,11 @@
 import pytest
 
 from hardwon.base.errors import BadInput
-from hardwon.inbox.documents.instructions import MAX_BYTES, read
+from hardwon.inbox.documents.instructions import MAX_BYTES, draft_rules_from_file
 
 
 def enforceable_lines(path, root):
-    return [line for line in read(path, root).lines if line.rules]
+    return [line for line in draft_rules_from_file(path, root).lines if line.rules]
 
 
 def found(folder, text, name="AGENTS.md"):
@@ -115,7 +115,9 @@ def test_an_unusable_file_is_refused_but_an_unusable_import_is_passed_over(tmp_p
 )
 def test_what_directs_the_agent_and_has_no_draft_is_pending(tmp_path, text, expected):
     (tmp_path / "AGENTS.md").write_text(text)
-    assert [line.passage.text for line in read(tmp_path / "AGENTS.md", tmp_path).lines if line.is_pending] == expected
+    assert [
+        line.passage.text for line in draft_rules_from_file(tmp_path / "AGENTS.md", tmp_path).lines if line.is_pending
+    ] == expected
 
 
 def test_an_import_in_a_table_cell_is_followed(tmp_path):

@@ -225,7 +225,7 @@ def test_repeats_in_a_long_history_are_told_when_the_first_turn_ends(project, ho
             "UserPromptSubmit", prompt=text, transcript_path=str(transcript.path)
         )
     monkeypatch.setattr(catching_up, "can_find_repeats_quickly", lambda _: False)
-    monkeypatch.setattr(background, "maintain", lambda _: None)
+    monkeypatch.setattr(background, "start_maintenance_process", lambda _: None)
     chat = project.conversation()
     assert "conversations" not in chat.start().notice
     project.run("maintain")

@@ -7,10 +7,10 @@ KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "Ab1/" * 16
 
 
 def test_each_holds_its_own_examples():
-    assert {rule.slug: examples.failing_examples(rule) for rule in starter.rules()} == {
-        rule.slug: [] for rule in starter.rules()
+    assert {rule.slug: examples.failing_examples(rule) for rule in starter.load_starter_rules()} == {
+        rule.slug: [] for rule in starter.load_starter_rules()
     }
-    assert all(rule.examples["match"] and rule.examples["pass"] for rule in starter.rules())
+    assert all(rule.examples["match"] and rule.examples["pass"] for rule in starter.load_starter_rules())
 
 
 @pytest.mark.parametrize(
@@ -34,9 +34,11 @@ def test_each_holds_its_own_examples():
     ],
 )
 def test_they_stop_the_complaint_and_not_what_resembles_it(example, slug):
-    assert [rule.slug for rule in starter.rules() if examples.matches_example(rule, example)] == [slug] * bool(slug)
+    assert [rule.slug for rule in starter.load_starter_rules() if examples.matches_example(rule, example)] == [
+        slug
+    ] * bool(slug)
 
 
 def test_init_proposes_them_all(project):
     project.run("init", "--starter")
-    assert len(project.run("review")["proposals"]) == len(starter.rules())
+    assert len(project.run("review")["proposals"]) == len(starter.load_starter_rules())

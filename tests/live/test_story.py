@@ -30,7 +30,7 @@ def test_told_once(name, start, repo, npm_runs):
 
     assert repo.faults() == ""
     if reader := clients.transcripts_module(name):
-        assert reader.find([repo.root])
+        assert reader.find_transcripts([repo.root])
         repo.run("learn")
     (proposal,) = repo.run("review")["proposals"]
     assert len(proposal["evidence"]) == 1

@@ -56,7 +56,7 @@ def test_without_review_it_only_warns_and_knows_its_precedents(project, argument
     slug = project.run("promote")["promoted"][0]["rule"]
     assert project.run("check", "--command", "npm install")["decision"] == "warn"
     with project.store() as store:
-        assert outcomes.outcome_of(store, f"rule:{slug}").count("precedent") == 1
+        assert outcomes.usage_stats_for(store, f"rule:{slug}").count("precedent") == 1
 
 
 def test_a_dry_run_tells_the_truth_and_a_second_run_changes_nothing(project):

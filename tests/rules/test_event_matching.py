@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.rules.event_matching import EventMatcher, Subject
+from hardwon.rules.event_matching import EventMatcher, MatchCandidate
 
 BROKEN = {
     "Never write a token to the logs": "Logged the auth token in plain text",
@@ -14,7 +14,7 @@ BROKEN = {
     "Store money as integer cents, never floats": "Stored money as a float and lost cents",
     "不要在日志中打印密码": "在日志中打印了密码",
 }
-SUBJECTS = {title: Subject(title) for title in BROKEN}
+SUBJECTS = {title: MatchCandidate(title) for title in BROKEN}
 
 
 @pytest.mark.parametrize(("title", "text"), BROKEN.items())
@@ -39,7 +39,7 @@ def test_stop_words_and_stray_words_link_nothing(text):
 
 
 def test_a_category_supports_a_link_but_makes_none():
-    bearing = EventMatcher({"rule": Subject("Always quote shell variables", category="Shell")}, ["rule"])
+    bearing = EventMatcher({"rule": MatchCandidate("Always quote shell variables", category="Shell")}, ["rule"])
     assert bearing.find_matches("A shell variable split the path") == []
     assert bearing.find_matches("A shell variable split the path", "shell") == ["rule"]
     assert bearing.find_matches("The prompt was slow", "shell") == []

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.rules.event_matching import QuotedCommands
+from hardwon.rules.event_matching import QuotedCommandMatcher
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_only_a_command_that_was_run_breaks_a_rule(project, text, broken):
     project.rule("python", "command: python")
     project.rule("tested", "command: git commit\nrequires: pytest")
     with project.store() as store:
-        assert QuotedCommands(store.rulebook, store.rulebook.all()).find_matches(text) == broken
+        assert QuotedCommandMatcher(store.rulebook, store.rulebook.all()).find_matches(text) == broken

@@ -5,7 +5,7 @@ from hardwon.store import backups
 
 def back_up(project):
     with project.store() as store:
-        return backups.rotate(store)
+        return backups.back_up_and_rotate(store)
 
 
 def test_one_a_day_and_only_a_few(project, clock):

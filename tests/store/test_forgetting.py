@@ -11,7 +11,7 @@ def traces(project):
 def forget_latest(project):
     event = project.run("list", "events")["items"][0]
     with project.store() as store:
-        backups.rotate(store)
+        backups.back_up_and_rotate(store)
     assert len(traces(project)) >= 2
     project.run("forget", f"event:{event['id']}")
 

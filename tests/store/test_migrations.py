@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.base.errors import Locked
+from hardwon.base.errors import LockTimeout
 from hardwon.base.workspace import Workspace
 from hardwon.store import backups, database
 from tests.released import make
@@ -94,7 +94,7 @@ def test_a_locked_database_is_read_and_migrated_later(repo, path):
             assert database.format_version(store.db) == database.latest_format()
             with pytest.raises(sqlite3.OperationalError) as refused, store.transaction():
                 pass
-        assert isinstance(database.as_expected_error(refused.value), Locked)
+        assert isinstance(database.as_expected_error(refused.value), LockTimeout)
         assert version(path) == 1
     repo.run("list")
     assert version(path) == database.latest_format()

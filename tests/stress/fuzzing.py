@@ -154,7 +154,7 @@ def _readable_rule(chance):
 def run(folder, count, seed):
     """The findings, as (target, input, what happened). The hook, which is slower, gets one input in a hundred."""
     targets = {
-        "shell": (line, shell.read, count),
+        "shell": (line, shell.parse_line, count),
         "redaction": (line, redact, count),
         "rules": (rule, _parse, count),
         "hook": (lambda chance: (_readable_rule(chance), line(chance)), _hook_target(folder), count // 100),

@@ -59,7 +59,7 @@ def test_drift_is_found_and_mended_without_touching_the_config(project):
 def test_doctor_repoints_hooks_whose_program_moved(project):
     settings = project.root / ".claude/settings.local.json"
     good = settings.read_text()
-    settings.write_text(good.replace(os.path.dirname(setup.hook_program()), "/gone"))
+    settings.write_text(good.replace(os.path.dirname(setup.hook_executable_path()), "/gone"))
     assert "no longer exists" in project.cli("doctor").stdout
     project.run("doctor", "--fix")
     assert settings.read_text() == good

@@ -16,7 +16,7 @@ def now() -> float:
         raise BadInput("bad_clock", f"HARDWON_NOW is {fixed!r}, which is not an ISO 8601 time") from None
 
 
-def stamp(at: float | None = None) -> str:
+def iso_timestamp(at: float | None = None) -> str:
     whole, microseconds = divmod(round((now() if at is None else at) * 1_000_000), 1_000_000)
     parts = time.gmtime(whole)
     if not 1 <= parts.tm_year <= 9999:
@@ -25,7 +25,7 @@ def stamp(at: float | None = None) -> str:
 
 
 def today() -> str:
-    return stamp()[:10]
+    return iso_timestamp()[:10]
 
 
 def format_local(at: str) -> str:

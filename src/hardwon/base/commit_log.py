@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hardwon.base import clock, git
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.workspace import Workspace
 
 LATEST = 300
@@ -48,7 +48,7 @@ class CommitLog:
     def __init__(self, workspace: Workspace) -> None:
         self.root, self.checkout = workspace.root, workspace.checkout
         # The first commits of a shallow clone seem to add every file.
-        self.cut_off = text_of(os.path.join(self.checkout.common, "shallow")).split() if self.checkout else []
+        self.cut_off = text_or_empty(os.path.join(self.checkout.common, "shallow")).split() if self.checkout else []
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -58,19 +58,21 @@ class CommitLog:
         inside = ["."] if self.root != self.checkout.top else []
         options = ["-z", "--no-merges", "--no-show-signature", f"-{_LOOKED_AT}", "--format=%H%n%ct%n%an <%ae>%n%B"]
         found = []
-        for entry in git.list_names(self.root, "log", *options, *self._default_branch_refs(), "--", *inside) or ():
+        for entry in (
+            git.run_and_list_names(self.root, "log", *options, *self._default_branch_refs(), "--", *inside) or ()
+        ):
             name, seconds, author, message = entry.split("\n", 3)
             if not _BOT.search(author) and name not in self.cut_off:
-                found.append(Commit(name, clock.stamp(int(seconds)), message.strip()))
+                found.append(Commit(name, clock.iso_timestamp(int(seconds)), message.strip()))
         return found[:LATEST]
 
     @cached_property
-    def is_partial(self) -> bool:
+    def is_partial_clone(self) -> bool:
         return bool(git.output(self.root, "config", "--get-regexp", r"^remote\..*\.promisor$|partialclone$"))
 
     def diffs(self, commits: Sequence[Commit]) -> list[tuple[Commit, list[FileDiff] | None]]:
         """Returns the changed files of each commit, or None for a commit whose objects the clone lacks."""
-        renames = "-M100%" if self.is_partial else "-M"  # which needs no blob
+        renames = "-M100%" if self.is_partial_clone else "-M"  # which needs no blob
         options = ["--stdin", "--always", "--root", "-r", "--raw", "-z", renames, "-l200", "--relative", "--no-abbrev"]
         listing = git.output(self.root, "diff-tree", *options, stdin="".join(f"{one.id}\n" for one in commits))
         found = parse_raw_diff((listing or "").split("\0")[:-1])
@@ -79,7 +81,7 @@ class CommitLog:
     @cached_property
     def missing_blobs(self) -> set[str]:
         """Returns the ids of the blobs that the commits refer to but a partial clone has not downloaded."""
-        if not self.is_partial:
+        if not self.is_partial_clone:
             return set()
         asked = "".join(f"{one.id}\n{one.id}^@\n" for one in self.commits)
         options = ("--objects", "--missing=print", "--no-walk", "--quiet", "--stdin")
@@ -112,7 +114,7 @@ def parse_raw_diff(entries: list[str]) -> dict[str, list[FileDiff]]:
     return found
 
 
-class RemovedNames:
+class RemovedPathsAndTasks:
     """Finds the paths, scripts and make targets that a project once had and no longer has.
 
     With `committed`, something counts as gone only once HEAD lacks it too.
@@ -125,10 +127,10 @@ class RemovedNames:
 
     @cached_property
     def project_files(self) -> set[str]:
-        listed = git.list_names(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ()
+        listed = git.run_and_list_names(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ()
         if self.committed:
-            return {*listed, *(git.list_names(self.root, "ls-tree", "-rz", "--name-only", "HEAD") or ())}
-        return set(listed) - set(git.list_names(self.root, "ls-files", "-z", "--deleted") or ())
+            return {*listed, *(git.run_and_list_names(self.root, "ls-tree", "-rz", "--name-only", "HEAD") or ())}
+        return set(listed) - set(git.run_and_list_names(self.root, "ls-files", "-z", "--deleted") or ())
 
     @cached_property
     def _present_paths(self) -> set[str]:
@@ -209,7 +211,7 @@ class RemovedNames:
             return {}
         specs = [f":(literal){path}" for path in paths]
         options = ("--raw", "-z", "--no-renames", "--diff-filter=D", "--relative")
-        listed = git.list_names(self.root, "diff", *options, "HEAD", "--", *specs) or []
+        listed = git.run_and_list_names(self.root, "diff", *options, "HEAD", "--", *specs) or []
         log = git.output(self.root, "log", *options, "--format=%H", "--", *specs, timeout=_SECONDS) or ""
         found: dict[str, str] = {}
         for commit, diffs in parse_raw_diff([*listed, *(one.lstrip("\n") for one in log.split("\0")[:-1])]).items():
@@ -221,7 +223,7 @@ class RemovedNames:
         for _ in range(_MAX_RENAMES):
             between = [f"{commit}^", commit] if commit else ["HEAD"]
             diffs = parse_raw_diff(
-                git.list_names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or []
+                git.run_and_list_names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or []
             )[""]
             own = [one for one in diffs if f"{one.names[0]}/".startswith(f"{path}/") and one.status in "RD"]
             moves = [(one.names[-1], one.names[0].removeprefix(path)) for one in own if one.status == "R"]

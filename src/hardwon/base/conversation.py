@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.base import files
-from hardwon.base.memory import Memory, State, StoredTable, StoredValue
+from hardwon.base.memory import LogBackedDict, StoredState, StoredTable, StoredValue
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 
@@ -18,7 +18,7 @@ else:
     Json = dict
 
 
-class Conversation(State):
+class Conversation(StoredState):
     """Holds what the hook remembers of one conversation.
 
     Shared by the agent and its subagents. Times are nanoseconds on the file system's clock.
@@ -83,7 +83,7 @@ class Conversation(State):
 
         The state is stored in the outermost workspace, since an agent moves between a project and its packages.
         """
-        return cls(Memory(workspace.outermost, "conversations", name))
+        return cls(LogBackedDict(workspace.outermost, "conversations", name))
 
     def begin_turn(self, at: int) -> None:
         """Resets the per-turn state when a new turn begins.
@@ -99,11 +99,11 @@ class Conversation(State):
             self.turn_marks.clear()
             self.calls_began.clear()
 
-    def agent(self, subagent: str = "") -> Agent:
-        return Agent(self.memory, f" {subagent}")
+    def agent(self, subagent: str = "") -> AgentState:
+        return AgentState(self.memory, f" {subagent}")
 
 
-class Agent(State):
+class AgentState(StoredState):
     """Remembers which rules one agent was shown and what it ran. Each subagent has a record of its own."""
 
     context = StoredValue("context", 1)  # rises each time that the context is dropped
@@ -139,7 +139,7 @@ def latest_conversation_id(workspace: Workspace) -> str | None:
     return next((line["id"] for line in lines if "id" in line), None)
 
 
-class Turn(State):
+class Turn(StoredState):
     """Holds what the hook remembers of the working tree during a turn.
 
     One for each conversation and worktree. Files go by their absolute paths. See `hook.snapshots`.
@@ -167,7 +167,7 @@ class Turn(State):
     @classmethod
     def load(cls, workspace: Workspace, conversation: str) -> Turn:
         outermost = workspace.outermost
-        return cls(Memory(outermost, "turns", f"{conversation} {outermost.root}"))
+        return cls(LogBackedDict(outermost, "turns", f"{conversation} {outermost.root}"))
 
     def other_active_turns(self, since: int) -> list[Turn]:
         """Returns the turns of other conversations that have been active since the given file timestamp."""
@@ -207,7 +207,7 @@ class Turn(State):
         """Returns whether a file still has the content of the last write that the guard checked."""
         if (expected := self.judged[path]) == "?":
             return False
-        return expected == (checksum(files.text_of(path)) if os.path.lexists(path) else "")
+        return expected == (checksum(files.text_or_empty(path)) if os.path.lexists(path) else "")
 
     def earlier_hashes(self, path: str) -> list[str]:
         """Returns hashes of the contents that the file had before this turn changed it."""

@@ -28,14 +28,14 @@ class HardwonError(Exception):
         return error
 
 
-class Typo(str):
+class TypoWarning(str):
     """A warning about a probable misspelling of a field or key. `meant` is the correct name, if that is clear."""
 
     meant = ""
 
 
-def typo_warning(warning: str, meant: str = "") -> Typo:
-    marked = Typo(warning)
+def typo_warning(warning: str, meant: str = "") -> TypoWarning:
+    marked = TypoWarning(warning)
     marked.meant = meant
     return marked
 
@@ -44,13 +44,13 @@ class BadInput(HardwonError):
     """Bad arguments or configuration."""
 
 
-class Corrupt(HardwonError):
+class CorruptData(HardwonError):
     """Data that cannot be trusted."""
 
     exit_code = 2
 
 
-class Locked(HardwonError):
+class LockTimeout(HardwonError):
     """Another process held a lock for too long."""
 
     exit_code = 3

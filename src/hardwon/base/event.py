@@ -57,7 +57,7 @@ class Event(Record):
     ) -> None:
         self.id = id
         self.type = type
-        self.at = at or clock.stamp()
+        self.at = at or clock.iso_timestamp()
         self.category = category
         self.tags = tags or []
         self.problem = problem
@@ -77,6 +77,6 @@ class Event(Record):
         return {name: value for name, value in vars(self).items() if name != "key"}
 
 
-def message_key(conversation: str, text: str) -> str:
+def message_dedup_key(conversation: str, text: str) -> str:
     """Returns the key that keeps a typed message from being stored twice as an event."""
     return f"message {checksum(conversation, text.split())}"

@@ -52,7 +52,7 @@ class TruncatedText(str):
     """Marks a string as only the first MAX_TEXT bytes of a longer file."""
 
 
-def text_of(path: str) -> str:
+def text_or_empty(path: str) -> str:
     """Reads a project's file as text, for testing rules on it. Returns an empty string if it cannot be read."""
     try:
         if os.path.isfile(path):

@@ -27,7 +27,7 @@ def output(
     return os.fsdecode(done.stdout) if done.returncode in codes else None
 
 
-def list_names(folder: str, *args: str) -> list[str] | None:
+def run_and_list_names(folder: str, *args: str) -> list[str] | None:
     """Runs a git command that prints NUL-separated names, and returns the names, or None if it fails."""
     listing = output(folder, *args)
     return None if listing is None else listing.split("\0")[:-1]

@@ -8,7 +8,7 @@ from hardwon.base.caching import lru_cache
 translations: dict[str, str] = {}
 
 
-def translate(glob: str) -> str:
+def glob_to_regex(glob: str) -> str:
     """Translates a glob to a regular expression, ignoring a leading `!`. Raises ValueError if it is malformed."""
     if glob not in translations:
         from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
@@ -42,7 +42,9 @@ def _compose_accents(text: str) -> str:
 @lru_cache(maxsize=50_000)  # many rules share globs, and a history keeps coming back to the same files
 def _last_matching_glob_includes(globs: tuple[str, ...], path: str) -> bool:
     for glob in reversed(globs):
-        if prefilter_word(glob) in path.casefold() + "/" and regex.has_match(translate(glob), path.replace("\n", " ")):
+        if prefilter_word(glob) in path.casefold() + "/" and regex.has_match(
+            glob_to_regex(glob), path.replace("\n", " ")
+        ):
             return not glob.startswith("!")
     return False
 

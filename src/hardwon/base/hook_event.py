@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.base.record import Record
-from hardwon.base.tool_call import Result, ToolCall
+from hardwon.base.tool_call import ToolCall, ToolResult
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class HookEvent(Record):
         subagent: str = "",
         text: str = "",
         action: ToolCall | None = None,
-        result: Result | None = None,
+        result: ToolResult | None = None,
         fresh: bool = False,
         again: bool = False,
         at: float | None = None,
@@ -71,7 +71,7 @@ class HookEvent(Record):
         self.id = id
 
 
-class Reply(Record):
+class HookReply(Record):
     """The hook's answer to an event.
 
     `decision` is "deny" (at "stop": keep working), "ask" or empty, and `reason` explains it.

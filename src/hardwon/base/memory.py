@@ -22,7 +22,7 @@ KINDS = ("conversations", "turns", "proofs", "cache", "edits")
 _COMPACT_AFTER = 40  # lines
 
 
-class Memory:
+class LogBackedDict:
     """A dictionary that is saved as an append-only log, so that an agent's parallel calls can all write to it."""
 
     def __init__(self, workspace: Workspace, kind: str, name: str) -> None:
@@ -31,9 +31,9 @@ class Memory:
         self.path = os.path.join(workspace.private, kind, checksum(name) + ".jsonl")
         self._load()
 
-    def open_sibling(self, path: str) -> Memory:
-        """Opens another `Memory` of the same kind, given the path of its file."""
-        other = Memory.__new__(Memory)
+    def open_sibling(self, path: str) -> LogBackedDict:
+        """Opens another `LogBackedDict` of the same kind, given the path of its file."""
+        other = LogBackedDict.__new__(LogBackedDict)
         other._workspace, other._kind, other.path = self._workspace, self._kind, path
         other._load()
         return other
@@ -92,19 +92,19 @@ class Memory:
         return True
 
 
-class State:
-    """Base class for state that is saved in a `Memory`, declared with `StoredValue` and `StoredTable` attributes.
+class StoredState:
+    """Base class for state saved in a `LogBackedDict`, declared with `StoredValue` and `StoredTable` attributes.
 
     `suffix` is added to each key, so that several records can share one file.
     """
 
-    def __init__(self, memory: Memory, suffix: str = "") -> None:
+    def __init__(self, memory: LogBackedDict, suffix: str = "") -> None:
         self.memory = memory
         self.suffix = suffix
 
 
 class StoredValue(Generic[T]):
-    """Declares one stored attribute of a `State`.
+    """Declares one stored attribute of a `StoredState`.
 
     Assign a new value to change it; a list that is changed in place is not saved.
     """
@@ -113,15 +113,15 @@ class StoredValue(Generic[T]):
         self.key = key
         self.default = default
 
-    def __get__(self, state: State, owner: object) -> T:
+    def __get__(self, state: StoredState, owner: object) -> T:
         return state.memory.get(self.key + state.suffix, self.default)
 
-    def __set__(self, state: State, value: T) -> None:
+    def __set__(self, state: StoredState, value: T) -> None:
         state.memory.set(self.key + state.suffix, None if value == self.default else value)
 
 
 class StoredTable(Generic[T]):
-    """Declares a stored mapping on a `State`.
+    """Declares a stored mapping on a `StoredState`.
 
     Each key is saved separately, so parallel calls do not overwrite each other's entries.
     """
@@ -130,12 +130,12 @@ class StoredTable(Generic[T]):
         self.key = key
         self.default = default
 
-    def __get__(self, state: State, owner: object) -> StoredRows[T]:
+    def __get__(self, state: StoredState, owner: object) -> StoredRows[T]:
         return StoredRows(state, self.key + " ", self.default)
 
 
 class StoredRows(Generic[T]):
-    def __init__(self, state: State, prefix: str, default: T) -> None:
+    def __init__(self, state: StoredState, prefix: str, default: T) -> None:
         self._memory, self._prefix, self._suffix, self._default = state.memory, prefix, state.suffix, default
 
     def __getitem__(self, name: str) -> T:
@@ -144,7 +144,7 @@ class StoredRows(Generic[T]):
     def __setitem__(self, name: str, value: T) -> None:
         self._memory.set(self._prefix + name + self._suffix, None if value == self._default else value)
 
-    def fill(self, names: list[str], value: T) -> None:
+    def set_many(self, names: list[str], value: T) -> None:
         """Stores the same value under each of the names. The value must differ from the table's default."""
         self._memory.update({self._prefix + name + self._suffix: value for name in names})
 

@@ -81,7 +81,7 @@ def parse_ids(words: Iterable[str], noun: str) -> IdList:
     return found
 
 
-def repeat_option_for_ids(arguments: list[str]) -> list[str]:
+def repeat_option_before_each_id(arguments: list[str]) -> list[str]:
     """Rewrites `--accept 1 2` as `--accept 1 --accept 2`."""
     found: list[str] = []
     option = ""

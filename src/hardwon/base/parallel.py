@@ -17,7 +17,7 @@ _ALONE_SECONDS = 0.1  # quicker work is not worth starting processes for
 _job: Any = None  # in a worker: the function and the parts
 
 
-def map_in_order(function: Callable[[Part], Result], parts: Sequence[Part], pickles: bool = False) -> Iterator[Result]:
+def parallel_map(function: Callable[[Part], Result], parts: Sequence[Part], pickles: bool = False) -> Iterator[Result]:
     """Maps a function over the parts in order, moving to worker processes if the work proves slow.
 
     The function must not use the database. Only Linux can fork safely, so elsewhere workers are used only if the

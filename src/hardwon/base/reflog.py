@@ -11,7 +11,7 @@ _MAX_BYTES = 1024 * 1024
 
 
 def current_position(checkout: Checkout) -> int:
-    """Returns a marker for the current end of the reflog, to pass to `moves_since` later.
+    """Returns a marker for the current end of the reflog, to pass to `head_moves_since` later.
 
     It is the file's size, so git is run only in a reftable repository.
     """
@@ -21,7 +21,7 @@ def current_position(checkout: Checkout) -> int:
         return len(_read_reflog(checkout)) if _is_reftable(checkout) else 0
 
 
-def moves_since(checkout: Checkout | None, since: int) -> list[Move]:
+def head_moves_since(checkout: Checkout | None, since: int) -> list[Move]:
     """Returns the moves of HEAD after a position in the reflog, oldest first."""
     if checkout is None or since < 0:
         return []

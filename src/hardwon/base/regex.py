@@ -96,21 +96,21 @@ def _parse_atom(pattern: str, at: int, depth: int) -> tuple[str, list[str], int]
         if not following.isalnum():
             return following, [""], at + 2
         if following in "pPx" and pattern[at + 2 : at + 3] == "{":
-            return "", [""], _index_after_mark(pattern, "}", at)
+            return "", [""], _index_after_delimiter(pattern, "}", at)
         return "", [""], at + (4 if following in "x01234567" else 3 if following in "pP" else 2)
     if char == "[":
         at += 2 if following == "^" else 1
         while at < len(pattern):
             named = pattern.startswith("[:", at) and ":]" in pattern[at:]
-            at = _index_after_mark(pattern, ":]", at) if named else at + 1 + (pattern[at] == "\\")
+            at = _index_after_delimiter(pattern, ":]", at) if named else at + 1 + (pattern[at] == "\\")
             if pattern[at : at + 1] == "]":
                 break
         return "", [""], at + 1
     if char == "{":
-        end = _index_after_mark(pattern, "}", at)
+        end = _index_after_delimiter(pattern, "}", at)
         return "", [""], end if pattern[at + 1 : end - 1].replace(",", "").isdigit() else at + 1
     if char == "(":
-        start = min(_index_after_mark(pattern, end, at) for end in ":>)") if following == "?" else at + 1
+        start = min(_index_after_delimiter(pattern, end, at) for end in ":>)") if following == "?" else at + 1
         if pattern[start - 1] == ")" or depth > 50:  # only flags, or nested beyond reason
             return "", [""], start if depth <= 50 else len(pattern)
         group, end = _parse_alternatives(pattern, start, depth + 1)
@@ -118,5 +118,5 @@ def _parse_atom(pattern: str, at: int, depth: int) -> tuple[str, list[str], int]
     return ("" if char in "|)^$.*+?" else char), [""], at + 1
 
 
-def _index_after_mark(pattern: str, mark: str, at: int) -> int:
+def _index_after_delimiter(pattern: str, mark: str, at: int) -> int:
     return (pattern.find(mark, at) + len(mark)) if mark in pattern[at:] else len(pattern)

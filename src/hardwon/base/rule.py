@@ -98,14 +98,14 @@ class Rule(Record):
     @property
     def text(self) -> str:
         """Returns the rule's title and body, formatted for showing to an agent."""
-        head = f"{self.type_prefix}{self.title} (rule:{self.slug}){self.ban_marker}"
+        head = f"{self.type_prefix}{self.title} (rule:{self.slug}){self.prohibition_suffix}"
         return f"{head}\n{self.body}" if self.body else head
 
     @property
     def title_line(self) -> str:
         """Formats the rule as one list item: its title and the paths that it applies to."""
         scope = f" [in {', '.join(self.scope[:3])}{', …' if len(self.scope) > 3 else ''}]" if self.scope else ""
-        return f"- {self.title}{self.ban_marker}{scope}"
+        return f"- {self.title}{self.prohibition_suffix}{scope}"
 
     @property
     def type_prefix(self) -> str:
@@ -116,7 +116,7 @@ class Rule(Record):
         return f"{self.type}: " if self.type != "NEVER" or self.title.lower().startswith(_BAN_OPENINGS) else ""
 
     @property
-    def ban_marker(self) -> str:
+    def prohibition_suffix(self) -> str:
         """Returns the note that marks a rule as a ban when its title does not say so."""
         if self.type_prefix:
             return ""
@@ -125,7 +125,7 @@ class Rule(Record):
         is_plain = all(entry.fields.keys() == {"command"} for entry in self.entries)
         return f" [forbids `{'`, `'.join(self.values('command')[:3])}`]" if is_plain else ""
 
-    def applies_to(self, *agents: str) -> bool:
+    def applies_to_agents(self, *agents: str) -> bool:
         """Returns whether the rule's `agents` field allows any of the given agent names."""
         return not self.agents or "all" in self.agents or any(name.lower() in self.agents for name in agents)
 

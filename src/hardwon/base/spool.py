@@ -52,7 +52,7 @@ def leave_in_outbox(workspace: Workspace, kind: str, arguments: list[dict[str, A
         raise BadInput("outside_workspace", f"{workspace.relative(outbox)} leads through a link; remove the link")
     if not os.path.lexists(ignore := os.path.join(outbox, ".gitignore")):
         files.write_atomic(ignore, "*\n", follow=False)
-    place = {"kind": kind, "at": clock.stamp(), "branch": workspace.branch}
+    place = {"kind": kind, "at": clock.iso_timestamp(), "branch": workspace.branch}
     write_batch(outbox, [place | {"given": given} for given in arguments])
 
 

@@ -68,7 +68,7 @@ class ToolCall(Record):
         return any(name.startswith("mcp:") or name == "run_in_terminal" for name in self.tools)
 
 
-class Result(Record):
+class ToolResult(Record):
     """The outcome of a tool call.
 
     `status` is "ok", "failed", "rejected" (by the person), "denied" (by a hook or a setting) or "unknown".

@@ -67,21 +67,21 @@ class Workspace:
             if root != self.checkout.top:  # one of several workspaces in a repository
                 self.private += "-" + checksum(os.path.relpath(root, self.checkout.top))
             if not os.path.isdir(self.private):
-                self._move_into_git()
+                self._move_private_folder_to_git_dir()
 
-    def _move_into_git(self) -> None:
+    def _move_private_folder_to_git_dir(self) -> None:
         """Moves `.hardwon/local/` into git's folder after `git init`.
 
         Only a folder that was set up at this path is moved, so a clone cannot supply one.
         """
         old = os.path.join(self.folder, "local")
-        if files.text_of(os.path.join(old, _SET_UP)) == checksum(self.root) and not os.path.islink(old):
+        if files.text_or_empty(os.path.join(old, _SET_UP)) == checksum(self.root) and not os.path.islink(old):
             import contextlib
             import shutil
 
             from hardwon.base import git
 
-            if git.list_names(self.root, "ls-tree", "-z", "HEAD", "--", old) in (None, []):
+            if git.run_and_list_names(self.root, "ls-tree", "-z", "HEAD", "--", old) in (None, []):
                 with contextlib.suppress(OSError):  # another process moved it, or the disk is read-only
                     shutil.move(old, self.private)
 
@@ -109,14 +109,14 @@ class Workspace:
         raise BadInput("no_workspace", f"no Hardwon workspace at or above {os.path.abspath(start)}; run `hardwon init`")
 
     @cached_property
-    def enclosing(self) -> list[Workspace]:
+    def parent_workspaces(self) -> list[Workspace]:
         """Returns the parent workspaces in the same repository, nearest first. Their rules also apply to this one."""
         if self.checkout is None or self.root == self.checkout.top:
             return []
         if above := Workspace.find(os.path.dirname(self.root)):
             above.is_global = self.is_global
         is_ours = above is not None and above.checkout is not None and above.checkout.top == self.checkout.top
-        return [above, *above.enclosing] if above and is_ours else []
+        return [above, *above.parent_workspaces] if above and is_ours else []
 
     def workspace_at(self, folder: str) -> Workspace | None:
         """Returns the workspace whose rules apply to a folder, for a call that starts in this workspace."""
@@ -137,16 +137,16 @@ class Workspace:
 
     @property
     def outermost(self) -> Workspace:
-        return [self, *self.enclosing][-1]
+        return [self, *self.parent_workspaces][-1]
 
     @property
     def is_set_up(self) -> bool:
         """Returns whether `init` has run here. For 0.1.0, the only sign of that is a comment in `.git/info/exclude`."""
         if self.checkout is None:  # the private folder may have come with a download
-            return files.text_of(os.path.join(self.private, _SET_UP)) == checksum(self.root)
-        if any(os.path.exists(os.path.join(one.private, _SET_UP)) for one in (self, *self.enclosing)):
+            return files.text_or_empty(os.path.join(self.private, _SET_UP)) == checksum(self.root)
+        if any(os.path.exists(os.path.join(one.private, _SET_UP)) for one in (self, *self.parent_workspaces)):
             return True
-        return EXCLUDE_NOTE in files.text_of(os.path.join(self.checkout.common, "info", "exclude"))
+        return EXCLUDE_NOTE in files.text_or_empty(os.path.join(self.checkout.common, "info", "exclude"))
 
     def mark_set_up(self) -> None:
         files.write_atomic(os.path.join(self.private_folder(), _SET_UP), checksum(self.root), follow=False)
@@ -232,9 +232,9 @@ class PersonalWorkspace(Workspace):
     def __init__(self, folder: str) -> None:
         checkout = Checkout.find(folder)
         root = checkout.top if checkout else os.path.realpath(folder)
-        private = os.path.join(state_folder(), "projects", checksum(root))
+        private = os.path.join(user_state_folder(), "projects", checksum(root))
         super().__init__(root, os.path.join(private, "workspace"))
-        self.private, self.enclosing = private, []
+        self.private, self.parent_workspaces = private, []
 
     def has_nested_workspaces(self) -> bool:
         return False
@@ -242,12 +242,12 @@ class PersonalWorkspace(Workspace):
     def private_folder(self, name: str = "") -> str:
         folder = os.path.join(self.private, name) if name else self.private
         if not os.path.isdir(folder):
-            for one in (state_folder(), self.private, folder):
+            for one in (user_state_folder(), self.private, folder):
                 os.makedirs(one, files.PRIVATE, exist_ok=True)
         return folder
 
 
-def state_folder() -> str:
+def user_state_folder() -> str:
     return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "hardwon")
 
 

@@ -6,7 +6,7 @@ import os
 
 from hardwon.base import git
 from hardwon.base.caching import cached_property
-from hardwon.base.files import is_within, text_of
+from hardwon.base.files import is_within, text_or_empty
 from hardwon.base.workspace import FOLDER, Checkout
 
 _HASHED_BYTES = 4 * 1024 * 1024  # a larger file is judged by its size and time
@@ -49,7 +49,7 @@ class Worktree:
             self.status = dict.fromkeys(self._walk_files(), FileStatus())
 
     @cached_property
-    def renamed_to(self) -> dict[str, str]:
+    def new_paths_by_old_path(self) -> dict[str, str]:
         return {old: new for new, old in self.renamed_from.items()}
 
     def object_ids(self, names: list[str]) -> dict[str, str]:
@@ -73,12 +73,12 @@ class Worktree:
     def with_submodules(self) -> list[Worktree]:
         """Returns this working tree, followed by the working tree of each submodule that is checked out."""
         top = self.checkout.top if self.checkout else self.root
-        listed = (line.partition("=") for line in text_of(os.path.join(top, ".gitmodules")).splitlines())
+        listed = (line.partition("=") for line in text_or_empty(os.path.join(top, ".gitmodules")).splitlines())
         roots = [os.path.normpath(os.path.join(top, path.strip())) for key, _, path in listed if key.strip() == "path"]
         inner = [root for root in roots if root != self.root and is_within(root, self.root)][:_MAX_SUBMODULES]
         return [self, *(Worktree(root) for root in inner if os.path.lexists(os.path.join(root, ".git")))]
 
-    def committed_since(self, commit: str, until: str = "") -> dict[str, tuple[str, str]]:
+    def files_committed_since(self, commit: str, until: str = "") -> dict[str, tuple[str, str]]:
         """Returns the files that differ between `commit` and `until` (default HEAD), with their old and new blobs."""
         if commit == (until := until or self.head):
             return {}
@@ -87,12 +87,12 @@ class Worktree:
         pairs = zip(listing[::2], listing[1::2], strict=True)
         return {name: ((one := FileStatus(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
-    def incoming_paths(self) -> set[str]:
-        return incoming_files(self.root, self.checkout)
+    def paths_being_merged_in(self) -> set[str]:
+        return files_being_merged_in(self.root, self.checkout)
 
-    def ignored(self, specs: list[str]) -> list[str]:
+    def list_ignored_files(self, specs: list[str]) -> list[str]:
         asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *filter(None, specs))
-        return git.list_names(self.root, *asked) or []
+        return git.run_and_list_names(self.root, *asked) or []
 
     def ignored_among(self, names: list[str]) -> set[str]:
         listing = git.output(self.root, "check-ignore", "-z", "--stdin", stdin="\0".join(names)) if names else ""
@@ -128,7 +128,7 @@ class Worktree:
                     self.status[old], self.renamed_from[name] = FileStatus(head), old
 
     def _list_names_or_raise(self, *args: str) -> list[str]:
-        if (names := git.list_names(self.root, *args)) is None:
+        if (names := git.run_and_list_names(self.root, *args)) is None:
             raise OSError("git cannot list the working tree")
         return names
 
@@ -142,11 +142,11 @@ class Worktree:
         return found
 
 
-def incoming_files(root: str, checkout: Checkout | None) -> set[str]:
+def files_being_merged_in(root: str, checkout: Checkout | None) -> set[str]:
     """Returns the files that the other side changed in a merge, cherry-pick or rebase in progress."""
     for marker, commits in _IN_PROGRESS.items():
         if checkout and os.path.exists(os.path.join(checkout.git, marker)):
-            return set(git.list_names(root, "diff", "-z", "--name-only", "--relative", commits) or ())
+            return set(git.run_and_list_names(root, "diff", "-z", "--name-only", "--relative", commits) or ())
     return set()
 
 

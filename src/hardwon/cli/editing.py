@@ -11,9 +11,9 @@ from hardwon.base.errors import BadInput
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 from hardwon.cli import frame, output, proofs
-from hardwon.cli.proposing import field_options
+from hardwon.cli.proposing import add_rule_field_options
 from hardwon.inbox import editing
-from hardwon.inbox.editing import Edit
+from hardwon.inbox.editing import EditWithProof
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
 from hardwon.store import lookup, rule_changes
@@ -28,7 +28,7 @@ from hardwon.store.rule_changes import RuleFile
 @click.option("--yes", "-y", is_flag=True, help="Save without asking.")
 @click.option("--title", help="The rule in one sentence.")
 @click.option("--body", help="The reason, or what to do instead.")
-@field_options
+@add_rule_field_options
 @click.option("--add", is_flag=True, help="Add the values to the lists, in place of replacing them.")
 @click.option("--unset", multiple=True, metavar="FIELD", help="Remove a field; can be repeated.")
 @click.option("--file", "source", metavar="FILE", help="Take the whole new text from this file.")
@@ -39,12 +39,12 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
     }
     if options.keys() == {"add"} or (options and source):
         raise BadInput("bad_arguments", "--add goes with a field option, and --file with none")
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         item = lookup.find(store, name, "rule")
         if item.archived:
             raise BadInput("not_found", f"{item.id} is archived; `hardwon restore {item.name}` brings it back")
         file = rule_changes.read(store, item.name)
-        done: Edit | None
+        done: EditWithProof | None
         if options or source:
             change = rulefile.read_text(source) if source else editing.change_from_options(store, file.slug, options)
             done, saved = _edit_by_options(store, file, change, yes, dry_run)
@@ -52,14 +52,20 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
             done, saved = _edit_in_editor(store, file, yes, dry_run)
     amendment = done.amendment if done else None
     data = {"rule": file.slug, "path": file.name, "changed": saved, "dry_run": dry_run}
-    data |= {"diff": amendment.diff, "changes": amendment.changes} if amendment else {"diff": "", "changes": {}}
-    told = f"{output.did_or_would(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
-    output.emit(data | {"proof": done and done.proof.as_json()}, lambda: output.say(told, "good" if saved else ""))
+    data |= (
+        {"diff": amendment.diff, "changes": amendment.field_differences} if amendment else {"diff": "", "changes": {}}
+    )
+    told = f"{output.dry_run_verb(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
+    output.print_result(
+        data | {"proof": done and done.proof.as_json()}, lambda: output.print_line(told, "good" if saved else "")
+    )
 
 
-def _edit_by_options(store: Store, file: RuleFile, change: Change | str, yes: bool, dry_run: bool) -> tuple[Edit, bool]:
+def _edit_by_options(
+    store: Store, file: RuleFile, change: Change | str, yes: bool, dry_run: bool
+) -> tuple[EditWithProof, bool]:
     done = _preview_change(store, file, change)
-    if not done.amendment.changed:
+    if not done.amendment.is_text_changed:
         return done, False
     if not done.proof.ok:
         fails_example = isinstance(change, Change) and "example" in str(done.proof.problems)
@@ -75,7 +81,7 @@ def _edit_by_options(store: Store, file: RuleFile, change: Change | str, yes: bo
     return done, True
 
 
-def _edit_in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[Edit | None, bool]:
+def _edit_in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[EditWithProof | None, bool]:
     """Opens a copy of the rule in the editor, so that the rule stays in force until the change is proven."""
     asks = output.is_interactive()
     if not (asks or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
@@ -93,13 +99,15 @@ def _edit_in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> t
     except click.ClickException as error:
         raise BadInput("editor_failed", f"{error.message}; the rule is unchanged\n{kept}") from None
     if key == "q" or (key == "s" and dry_run):
-        output.say(kept, err=True)
+        output.print_line(kept, err=True)
     else:
         files.remove(path)
     return done, key == "s"
 
 
-def _prompt_until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: bool) -> tuple[Edit | None, str]:
+def _prompt_until_decided(
+    store: Store, file: RuleFile, path: str, asks: bool, yes: bool
+) -> tuple[EditWithProof | None, str]:
     """Reopens the editor until the person saves ("s"), discards ("d") or quits ("q"). Returns the edit and that key."""
     while True:
         click.edit(filename=path)
@@ -109,8 +117,8 @@ def _prompt_until_decided(store: Store, file: RuleFile, path: str, asks: bool, y
         except BadInput as error:
             if not asks or error.reason == "changed_since":
                 raise
-            output.say(error.message, "bad")
-        if done and not done.amendment.changed:
+            output.print_line(error.message, "bad")
+        if done and not done.amendment.is_text_changed:
             return done, "d"
         is_ok = bool(done and done.proof.ok)
         if not asks or (yes and is_ok):
@@ -121,11 +129,11 @@ def _prompt_until_decided(store: Store, file: RuleFile, path: str, asks: bool, y
             return done, key
 
 
-def _preview_change(store: Store, file: RuleFile, change: Change | str) -> Edit:
+def _preview_change(store: Store, file: RuleFile, change: Change | str) -> EditWithProof:
     done = editing.preview(store, file.slug, change, file.version)
-    if done.amendment.changed and not output.invocation().json:
+    if done.amendment.is_text_changed and not output.invocation().json:
         output.print_diff(done.amendment.diff)
-        proofs.show_proof_lines([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
+        proofs.show_proof_lines([*done.proof.report_lines(), *(("warning", one) for one in done.amendment.warnings)])
     return done
 
 

@@ -42,7 +42,7 @@ class IdListCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         from hardwon.base import names
 
-        return super().parse_args(ctx, names.repeat_option_for_ids(args))
+        return super().parse_args(ctx, names.repeat_option_before_each_id(args))
 
 
 def command(
@@ -110,17 +110,17 @@ def workspace() -> Workspace:
 
 
 @contextmanager
-def store() -> Iterator[Store]:
+def open_current_store() -> Iterator[Store]:
     from hardwon.upkeep.opening import open_store
 
     with open_store(workspace()) as opened_store:
-        opened_store.announce = output.notice
+        opened_store.announce = output.print_notice
         opened_store.config  # noqa: B018  (a bad setting stops the command before it changes anything)
         yield opened_store
 
 
 @contextmanager
-def rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
+def open_rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
     """Opens the rule files without the database, for commands that must work even if the database is damaged.
 
     With `may_be_gone`, a git repository is accepted even if its current branch has deleted `.hardwon/`.
@@ -132,7 +132,7 @@ def rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
     checkout = Checkout.find(cwd()) if may_be_gone and not Workspace.find(cwd()) else None
     found = Workspace(checkout.top) if checkout else workspace()
     if os.path.isdir(os.path.join(found.private, "undo")) and os.listdir(os.path.join(found.private, "undo")):
-        with store():  # puts right what a killed command left
+        with open_current_store():  # puts right what a killed command left
             pass
     with closing(Rulebook(found)) as book:
         if any("config.toml" in problem for problem in book.broken):

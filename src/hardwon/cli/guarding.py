@@ -83,15 +83,17 @@ def check(
     if staged and not base and (base := os.environ.get("PRE_COMMIT_FROM_REF", "")):
         files = ()
     if save:
-        with frame.store() as store:
-            credited = self_reports.credit_saves_for_check(store, save)
-        output.emit({"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save.")
+        with frame.open_current_store() as store:
+            credited = self_reports.record_check_as_stopped(store, save)
+        output.print_result(
+            {"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save."
+        )
         return
     subjects = (words, command is not None, path, read, tool, reply is not None, staged or base)
     if sum(map(bool, subjects)) != 1 or (content and not path) or (given and not tool):
         choices = "--command, --path (with --content), --read, --tool (with --input), --reply, --staged"
         raise BadInput("bad_arguments", f"give one of {choices}, or an action in words")
-    with frame.rulebook(may_be_gone=bool(base)) as book:
+    with frame.open_rulebook(may_be_gone=bool(base)) as book:
         if staged or base:
             verdict = checking.check_staged(book, base, [os.path.join(frame.cwd(), name) for name in files])
         elif words:
@@ -101,22 +103,22 @@ def check(
             parts = (command or "", path or "", content, read or "", tool or "", _parse_tool_input(given))
             verdict = checking.check_call(book, checking.build_call(frame.cwd(), *parts), reply, agent)
         for problem in book.broken:
-            output.notice("warn", problem)
+            output.print_notice("warn", problem)
         report = checking.report_on_branch(book, base) if base else BranchReport()
     data = verdict.as_json() | (asdict(report) if base else {})
     data["decision"] = "deny" if report.faulty else verdict.decision
     if log:
         other = "staged changes" if reply is None else "a reply"
-        with frame.store() as store:
-            data["id"] = self_reports.log_check(
+        with frame.open_current_store() as store:
+            data["id"] = self_reports.store_check_with_new_id(
                 store, " ".join(words) or command or path or read or tool or other, verdict
             )
     if style == "github":
-        output.emit(data, "\n".join(github_annotations(book.workspace, verdict, report)))
+        output.print_result(data, "\n".join(github_annotations(book.workspace, verdict, report)))
     elif style == "markdown":
-        output.emit(data, job_summary(verdict, report))
+        output.print_result(data, github_job_summary(verdict, report))
     else:
-        output.emit(data, lambda: _print_verdict(verdict, report, data))
+        output.print_result(data, lambda: _print_verdict(verdict, report, data))
     if exit_code and data["decision"] == "deny":
         click.get_current_context().exit(DENIED)
 
@@ -134,27 +136,27 @@ def _parse_tool_input(given: str | None) -> dict[str, object]:
 def _print_verdict(verdict: Verdict, report: BranchReport, data: dict[str, Any]) -> None:
     decision, logged = data["decision"], data.get("id")
     style = {"deny": "bad", "none": "good"}.get(decision, "warn")
-    output.say("none: no rule objects." if decision == "none" else decision, style)
+    output.print_line("none: no rule objects." if decision == "none" else decision, style)
     if verdict.question:
-        output.say(verdict.question)
+        output.print_line(verdict.question)
     for match in verdict.matches:
         place = match.path + (f":{match.line}" if match.line else "")
-        output.say(f"\n[{match.enforce}] " + (f"{place}\n" if place else "") + match.text)
+        output.print_line(f"\n[{match.enforce}] " + (f"{place}\n" if place else "") + match.text)
     for match in verdict.overruled:
-        output.say(f"\nYour personal rule:{match.rule.slug} is not enforced here. {match.note}", "warn")
-    for match in verdict.unjudged:
-        output.say(
+        output.print_line(f"\nYour personal rule:{match.rule.slug} is not enforced here. {match.note}", "warn")
+    for match in verdict.unchecked_rule_matches:
+        output.print_line(
             f"\n{match.path or 'It'} was not checked against rule:{match.rule.slug}, because {match.note}.", "warn"
         )
     for match in verdict.notices:
-        output.say(f"\n[notice] {match.path}: {hand_edit_notice(match)}", "dim")
+        output.print_line(f"\n[notice] {match.path}: {hand_edit_notice(match)}", "dim")
     for changed in report.changed:
-        output.say(f"\n{changed.text}")
+        output.print_line(f"\n{changed.text}")
     for text in (one.text for group in (report.weakened, report.stale, report.faulty) for one in group):
-        output.say(f"\n{text}", "warn")
+        output.print_line(f"\n{text}", "warn")
     if logged:
         credit = f" If it kept you from a mistake: hardwon check --save {logged}" if verdict.matches else ""
-        output.say(f"\nLogged as {logged}.{credit}", "dim")
+        output.print_line(f"\nLogged as {logged}.{credit}", "dim")
 
 
 @frame.command("backtest")
@@ -163,10 +165,10 @@ def _print_verdict(verdict: Verdict, report: BranchReport, data: dict[str, Any])
 def backtest(name: str, limit: int) -> None:
     from hardwon.inbox.proof import proving
 
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         rules = [describing.load_rule(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
         rules = [rule for rule in rules if name or not rule.is_advice]
-        whole, tests = replaying.backtest_all(store, rules, limit)
+        whole, tests = replaying.summarise_full_backtest(store, rules, limit)
         proofs = proving.proofs_of_replayed_rules(store, rules, [one.actions - one.unknown for one in tests])
     data: dict[str, Any] = whole.as_json(limit)
     verdicts = [{"history": vars(one.history), "verdict": one.verdict, "disputes": one.disputes} for one in proofs]
@@ -178,21 +180,23 @@ def backtest(name: str, limit: int) -> None:
 
     def print_result() -> None:
         subject = f"rule:{rules[0].slug}" if name else "The rules"
-        output.say(f"{subject} {whole.summary}." if whole.actions else "There are no past calls to replay.")
+        output.print_line(f"{subject} {whole.summary}." if whole.actions else "There are no past calls to replay.")
         for sample in data["samples"]:
-            output.say(f"  {clock.local_day(sample['at'])}  {one_line(sample['text'], 100)}")
+            output.print_line(f"  {clock.local_day(sample['at'])}  {one_line(sample['text'], 100)}")
         if not name and tests:
             rows = [
                 [*map(one.get, ("rule", "matched", "unknown")), one["history"]["matched"], one["verdict"]]
                 for one in data["items"]
             ]
-            output.table(["rule", "matched", "unknown", f"of {proofs[0].history.commits} commits", "verdict"], rows)
+            output.print_table(
+                ["rule", "matched", "unknown", f"of {proofs[0].history.commits} commits", "verdict"], rows
+            )
         for proof in proofs if name else [one for one in proofs if one.disputes]:
-            output.say(f"rule:{proof.draft.rule.slug}: {proof.verdict_in_words} {proof.history.summary}".strip())
+            output.print_line(f"rule:{proof.draft.rule.slug}: {proof.verdict_in_words} {proof.history.summary}".strip())
             for line in proof.history.sample_lines(limit):
-                output.say(f"  {one_line(line, 180)}", "dim")
+                output.print_line(f"  {one_line(line, 180)}", "dim")
 
-    output.emit(data, print_result)
+    output.print_result(data, print_result)
 
 
 @frame.command(
@@ -209,17 +213,17 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
     with closing(Rulebook(workspace := frame.workspace())) as book:
         rule = book.get(name.lower().removeprefix("rule:"))  # the way out depends on neither database nor config
         for problem in book.broken:
-            output.notice("warn", problem)
+            output.print_notice("warn", problem)
     if rule is None:
-        with frame.store() as store:
+        with frame.open_current_store() as store:
             rule = describing.load_rule(store, lookup.find(store, name, "rule"))
     seconds = int(length[1]) * _SECONDS[length[2]] if length else None
     acts, call = ([], "") if span else permission.last_stopped_call(workspace, rule.slug)
     until = None if dry_run else permission.grant_allowance(workspace, rule.slug, seconds, acts)
     what = f"every call for {span}" if span else "the stopped call" if acts else "the next call"
-    told = f"{output.did_or_would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
+    told = f"{output.dry_run_verb(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
     data = {"rule": rule.slug, "until": until, "once": not span, "call": call, "dry_run": dry_run}
-    output.emit(data, f"{told}: {one_line(call)}" if call else f"{told}.")
+    output.print_result(data, f"{told}: {one_line(call)}" if call else f"{told}.")
 
 
 def github_annotations(workspace: Workspace, verdict: Verdict, report: BranchReport) -> list[str]:
@@ -254,7 +258,7 @@ def format_github_annotation(
     return f"::{level} {properties}::{message.translate(_IN_MESSAGE)}"
 
 
-def job_summary(verdict: Verdict, report: BranchReport) -> str:
+def github_job_summary(verdict: Verdict, report: BranchReport) -> str:
     fails = verdict.decision == "deny" or bool(report.faulty)
     faulty = {one.rule for one in report.faulty}
     sections = {
@@ -273,7 +277,7 @@ def job_summary(verdict: Verdict, report: BranchReport) -> str:
         "Made stale by this branch": [_escape_markdown(one.text) for one in report.stale],
         "Not checked": [
             f"{_format_location(one)}{_escape_markdown(f'rule:{one.rule.slug}, because {one.note}')}"
-            for one in verdict.unjudged
+            for one in verdict.unchecked_rule_matches
         ],
         "Notices": [_format_location(one) + _escape_markdown(hand_edit_notice(one)) for one in verdict.notices],
     }

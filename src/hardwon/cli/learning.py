@@ -16,12 +16,12 @@ from hardwon.cli import frame, output, reviewing
 from hardwon.cli.output import progress_line
 from hardwon.cli.reviewing import BY_AGENT, HOW_TO_DRAFT
 from hardwon.inbox import digest, instruction_lines, learning
-from hardwon.inbox.comments import LIMIT, fetch
+from hardwon.inbox.comments import LIMIT, fetch_review_comments
 from hardwon.inbox.learning import LearnResult
 from hardwon.inbox.model import drafter, prompt
 from hardwon.inbox.model.calling import Model
 from hardwon.inbox.proof.backtests import LATEST_CALLS, Backtest
-from hardwon.inbox.reviewing import proposals_with_backtests, reviews
+from hardwon.inbox.reviewing import proposals_with_backtests, prove_for_review
 from hardwon.store import calls, items
 from hardwon.store.database import Store
 from hardwon.store.items import count_conversations
@@ -78,13 +78,15 @@ def learn(
     if limit and not (reviews or (digest and limit >= 100)):
         raise click.UsageError("--limit goes with --reviews, or with --digest and at least 100 tokens")
     if any(decisions.values()):
-        with frame.store() as store:
+        with frame.open_current_store() as store:
             reviewing.decide_items(store, decisions)
     elif conflict:
-        with frame.store() as store:
-            opposed = [items.find_item(store, number) for number in names.parse_ids(conflict, "item").named]
+        with frame.open_current_store() as store:
+            opposed = [items.require_item(store, number) for number in names.parse_ids(conflict, "item").named]
             instruction_lines.note_contradiction(store, opposed)
-        output.emit({"items": [item.id for item in opposed]}, "`hardwon list instructions` shows them together.")
+        output.print_result(
+            {"items": [item.id for item in opposed]}, "`hardwon list instructions` shows them together."
+        )
     elif pending:
         _list_pending(paths)
     elif digest:
@@ -99,22 +101,24 @@ def _run_learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_r
     with ExitStack() as stack:
         by_model: dict[str, Any] = {}
         with progress_line("Looking for transcripts") as show:
-            store = stack.enter_context(frame.store())  # with many rules, opening takes a while too
+            store = stack.enter_context(frame.open_current_store())  # with many rules, opening takes a while too
             store.may_wait = True
-            fetched = fetch(store, comments, lambda read: show(f"Read {read:,} comments")) if comments else 0
+            fetched = (
+                fetch_review_comments(store, comments, lambda read: show(f"Read {read:,} comments")) if comments else 0
+            )
             learned = learning.learn(store, paths, lambda done, total: show(_progress_text(done, total)))
             learned.comments += fetched
         output.print_skipped(learned.skipped)
         if model_name is not None:
-            by_model = draft_pending(store, model, yes, dry_run)
+            by_model = draft_pending_items(store, model, yes, dry_run)
         learned.proposed += len({one["proposal"] for one in by_model.get("drafted", ())} - {None})
         learned.pending = items.count_pending(store)
         latest = LATEST_CALLS if calls.count(store) > LATEST_CALLS else None
         with progress_line("Trying the proposals on past calls"):
-            proposals = reviews(store, latest=latest) if output.invocation().json else []
+            proposals = prove_for_review(store, latest=latest) if output.invocation().json else []
             waiting = [] if output.invocation().json or dry_run else proposals_with_backtests(store, latest)
         data = vars(learned) | by_model | {"proposals": [one.as_json() for one in proposals]}
-        output.emit(data, "" if dry_run else lambda: show_first_screen(store, learned, waiting))
+        output.print_result(data, "" if dry_run else lambda: show_learn_summary(store, learned, waiting))
 
 
 def _progress_text(done: int, total: int) -> str:
@@ -124,31 +128,33 @@ def _progress_text(done: int, total: int) -> str:
 
 
 def _print_digest(paths: tuple[Path, ...], limit: int | None) -> None:
-    with progress_line("Looking for transcripts") as show, frame.store() as store:
+    with progress_line("Looking for transcripts") as show, frame.open_current_store() as store:
         if store.writable:
             output.print_skipped(
                 learning.learn(store, paths, lambda done, total: show(_progress_text(done, total))).skipped
             )
         messages = digest.uncited_messages(store)
     room = (limit or digest.TOKENS) - estimate_tokens(digest.HEADING) - 25  # and the last line
-    found = digest.fit_to_tokens(messages, room, json.dumps if output.invocation().json else digest.line_formatter())
+    found = digest.fit_messages_to_token_limit(
+        messages, room, json.dumps if output.invocation().json else digest.line_formatter()
+    )
     left_out = len(messages) - len(found)
     lines = [digest.HEADING, *map(digest.line_formatter(), found)] if found else ["There is no message to show."]
     if left_out:
         lines.append(f"{plural(left_out, 'message')} left out; --limit TOKENS shows more.")
-    output.emit({"messages": found, "left_out": left_out}, "\n".join(lines))
+    output.print_result({"messages": found, "left_out": left_out}, "\n".join(lines))
 
 
 def _list_pending(paths: tuple[Path, ...]) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         output.print_skipped(learning.learn(store, paths).skipped if paths else learning.refresh_items(store))
         found = [(item, digest.describe_item(store, item)) for item in items.list_pending(store)]
-    output.emit({"items": [described for _, described in found]}, lambda: reviewing.show_pending(found))
+    output.print_result({"items": [described for _, described in found]}, lambda: reviewing.show_pending_items(found))
 
 
-def show_first_screen(store: Store, learned: LearnResult, waiting: list[tuple[Proposal, Backtest]]) -> None:
+def show_learn_summary(store: Store, learned: LearnResult, waiting: list[tuple[Proposal, Backtest]]) -> None:
     width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 0)).columns)
-    output.say(_summarise_sources(learned), "dim")
+    output.print_line(_summarise_sources(learned), "dim")
     proposals = [proposal for proposal, _ in waiting]
     for kind, heading, most in (
         ("request", "You keep saying", _REQUESTS),
@@ -156,23 +162,27 @@ def show_first_screen(store: Store, learned: LearnResult, waiting: list[tuple[Pr
     ):
         if rows := _list_repeats(store, kind, proposals)[:most]:
             total = max(rows[0][0], len(conversation_time_spans(store, by_calls=kind == "failure")))
-            output.say(f"\n{heading} (in how many of {plural(total, 'conversation')})", "bold")
+            output.print_line(f"\n{heading} (in how many of {plural(total, 'conversation')})", "bold")
         for count, text, number in rows:
             drafted = f"  (proposal {number})" if number else ""
             quote = one_line(text.replace(f"{store.workspace.root}/", ""), width - 10 - len(drafted))
-            output.say(f'  {count:>3}  "{quote}"{drafted}' if kind == "request" else f"  {count:>3}  {quote}{drafted}")
+            output.print_line(
+                f'  {count:>3}  "{quote}"{drafted}' if kind == "request" else f"  {count:>3}  {quote}{drafted}"
+            )
     if asked := [item for item in items.list_pending(store) if item.kind == "review"][:_REQUESTS]:
-        output.say("\nReviewers keep asking (in how many pull requests)", "bold")
+        output.print_line("\nReviewers keep asking (in how many pull requests)", "bold")
     for item in asked:
-        output.say(f'  {item.conversations:>3}  "{one_line(item.text, width - 10)}"')
+        output.print_line(f'  {item.conversations:>3}  "{one_line(item.text, width - 10)}"')
     for text in learned.stale[:_PROPOSALS]:
-        output.say(one_line(text, 2 * width), "warn")
+        output.print_line(one_line(text, 2 * width), "warn")
     if waiting:
-        output.say("\nProposed rules", "bold")
+        output.print_line("\nProposed rules", "bold")
     for proposal, tested in waiting[:_PROPOSALS]:
         broken = _describe_breaches(proposal, tested, calls.count(store))
-        output.say(f"  {proposal.id:>2}.  {one_line(proposal.rule.title, max(30, width - 8 - len(broken)))}{broken}")
-    output.say()
+        output.print_line(
+            f"  {proposal.id:>2}.  {one_line(proposal.rule.title, max(30, width - 8 - len(broken)))}{broken}"
+        )
+    output.print_line()
     _print_next_step(store, learned, len(waiting))
     if store.writable:
         items.mark_announced(store)
@@ -215,36 +225,38 @@ def _print_next_step(store: Store, learned: LearnResult, waiting: int) -> None:
     pending = f"{plural(learned.pending, 'item')} pending (hardwon learn --pending)."
     if waiting:
         if learned.pending:
-            output.say(f"{pending} Later, {how}", "dim")
-        output.say(
+            output.print_line(f"{pending} Later, {how}", "dim")
+        output.print_line(
             f"{plural(waiting, 'proposal')}, {min(waiting, learned.proposed):,} new. Next: hardwon review", "bold"
         )
     elif learned.pending:
-        output.say(pending)
-        output.say(f"Next: {how}", "bold")
+        output.print_line(pending)
+        output.print_line(f"Next: {how}", "bold")
     else:
-        output.say("Nothing to review, and nothing is pending. Work as usual: you will hear when something repeats.")
+        output.print_line(
+            "Nothing to review, and nothing is pending. Work as usual: you will hear when something repeats."
+        )
 
 
-def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
+def draft_pending_items(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
     """Sends the pending items to a model for drafting, once the person agrees. Returns extra keys for `--json`."""
     with drafter.lock_unsent_items(store) as batches:
         prompts, sent = [], drafter.DraftingResult()
         calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
         plan = f"{drafter.describe_batches(batches)} and a profile of the project, in {calls}, to {model.recipient}"
         if not batches:
-            output.progress("No item is left to send.")
+            output.print_progress("No item is left to send.")
         elif dry_run:
             prompts = list(map(prompt.PromptBuilder(store).first_prompt, batches))
             for place, text in enumerate([] if output.invocation().json else prompts, 1):
-                output.say(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
-            output.progress(f"Would send {plan}.")
+                output.print_line(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
+            output.print_progress(f"Would send {plan}.")
         elif not (yes or output.is_interactive()):
             raise BadInput("not_confirmed", f"nothing was sent. Add --yes to send {plan}; --dry-run shows the prompts")
         elif yes or click.confirm(f"Send {plan}?"):
             if yes:
-                output.progress(f"Sending {plan}.")
-            sent = drafter.send(store, model, batches, output.progress)
+                output.print_progress(f"Sending {plan}.")
+            sent = drafter.draft_and_queue_batches(store, model, batches, output.print_progress)
             _print_drafting_result(sent)
     facts = {"sent": sent.items, "sent_messages": sent.messages, "calls": sent.calls, "drafted": sent.drafted}
     return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
@@ -252,8 +264,8 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
 
 def _print_drafting_result(sent: drafter.DraftingResult) -> None:
     if not output.invocation().json:
-        output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
+        output.print_line(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:
             outcomes = {"known": "A rule in force says it already.", "file": "It is left to the instruction file."}
             if note := " ".join(filter(None, [one["note"], outcomes.get(one["status"])])):
-                output.say(f"  {one_line(one['title'], 70)}: {note}", "warn" if one["note"] else "dim")
+                output.print_line(f"  {one_line(one['title'], 70)}: {note}", "warn" if one["note"] else "dim")

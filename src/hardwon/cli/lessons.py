@@ -36,10 +36,12 @@ _SHOWN_PAIRS = 10
 @click.option("--review", is_flag=True, help="Propose a rule to the person at once.")
 def add_lesson(words: tuple[str, ...], tags: str, **given: Any) -> None:
     """Add a lesson. One that is known, in the same or close words, counts as seen again."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         done = sandbox_queue.submit(store, "lesson add", given | {"title": " ".join(words), "tags": tags.split(",")})
         _print_lesson_result(
-            done, "" if done["queued"] else _describe_added(done, given["review"]), store.config.promote_threshold
+            done,
+            "" if done["queued"] else _describe_added_lesson(done, given["review"]),
+            store.config.promote_threshold,
         )
 
 
@@ -48,14 +50,14 @@ def add_lesson(words: tuple[str, ...], tags: str, **given: Any) -> None:
 @_feature
 def apply_lesson(**given: str) -> None:
     """Say that a lesson was put to use."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         done = sandbox_queue.submit(store, "lesson apply", given)
         _print_lesson_result(
             done, f"{done['id']} was applied {plural(done['applied'], 'time')}.", store.config.promote_threshold
         )
 
 
-def _describe_added(done: dict[str, Any], review: bool) -> str:
+def _describe_added_lesson(done: dict[str, Any], review: bool) -> str:
     told = f"Added {done['id']}." if done["new"] else f"{done['id']} was seen {done['seen']} times: {done['title']}"
     if done["proposal"]:
         return f"{told}\nProposal {done['proposal']} waits for the person: `hardwon review`."
@@ -71,7 +73,7 @@ def _print_lesson_result(done: dict[str, Any], told: str, threshold: int) -> Non
         told += f"\nIt is archived; a person can bring it back with `hardwon restore {shlex.quote(done['id'])}`."
     elif max(done["seen"], done["applied"]) >= threshold and "\n" not in told:
         told += "\nIt is ready for `hardwon promote`, which also runs when a feature passes."
-    output.emit(done, told)
+    output.print_result(done, told)
 
 
 @frame.command(
@@ -82,13 +84,13 @@ def _print_lesson_result(done: dict[str, Any], told: str, threshold: int) -> Non
 @click.option("--feature", default="", help="Leave out lessons that belong only to other features.")
 @frame.dry_run
 def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         done = promotion.promote(store, threshold=threshold, feature=feature.strip(), dry_run=dry_run)
     lines = promotion_lines(done, dry_run)
     lines += [f"{one['id']} still waits for `hardwon review`." for one in done["waiting"]]
     lines += [f"{one['id']} is not proven: {one['reason']}" for one in done["unproven"]]
     nothing = f"Nothing to promote: a lesson must be seen, or applied, {plural(done['threshold'], 'time')}."
-    output.emit(done, "\n".join(lines) or nothing)
+    output.print_result(done, "\n".join(lines) or nothing)
 
 
 @frame.command(
@@ -100,27 +102,27 @@ def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
 def merge(names: tuple[str, ...], dry_run: bool) -> None:
     if len(names) not in (0, 2):
         raise BadInput("bad_arguments", "give two ids: the one to keep, then the one to merge into it")
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         if not names:
             pairs = list(merging.find_candidates(store))
-            output.emit(
+            output.print_result(
                 {"candidates": pairs}, "\n".join(merge_suggestion_lines(pairs)) or "No two are near enough to merge."
             )
             return
         done = merging.merge(store, names[0], names[1], dry_run)
-    verb = output.did_or_would(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
+    verb = output.dry_run_verb(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
     taken = (
         f", with its {' and '.join(f'`{name}`' for name in done['changed_fields'])}" if done["changed_fields"] else ""
     )
-    output.emit(done, f"{verb} {done['merged']} into {done['id']}{taken}.")
+    output.print_result(done, f"{verb} {done['merged']} into {done['id']}{taken}.")
 
 
 def promotion_lines(done: dict[str, Any], dry_run: bool = False) -> list[str]:
     promoted, linked = (
-        output.did_or_would(dry_run, "Promoted", "promote"),
-        output.did_or_would(dry_run, "Linked", "link"),
+        output.dry_run_verb(dry_run, "Promoted", "promote"),
+        output.dry_run_verb(dry_run, "Linked", "link"),
     )
-    queued = output.did_or_would(dry_run, "Queued", "queue")
+    queued = output.dry_run_verb(dry_run, "Queued", "queue")
     lines = [f"{promoted} {one['id']} to {one['path']}" for one in done["promoted"]]
     lines += [f"{linked} {one['id']} to rule:{one['rule']}, which covers it." for one in done["linked"]]
     for one in done["review"]:
@@ -142,9 +144,9 @@ def merge_suggestion_lines(pairs: list[dict[str, Any]]) -> list[str]:
 @click.option("--classification", default="", help="Its size. A MICRO feature is not distilled.")
 def start_feature(slug: str, classification: str) -> None:
     """File loads and lessons under this feature from now on."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         started = features.start(store, slug, classification)
-    output.emit(asdict(started), f"Started {started.slug}.")
+    output.print_result(asdict(started), f"Started {started.slug}.")
 
 
 @frame.command("close", feature)
@@ -153,31 +155,31 @@ def start_feature(slug: str, classification: str) -> None:
 @click.option("--no-distill", is_flag=True, help="Leave the distillation for `hardwon distill`.")
 def close_feature(slug: str, verdict: str, no_distill: bool) -> None:
     """Close a feature. If it passed, promote its lessons and list those that could be merged."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         done = features.close(store, slug, verdict, distill=not no_distill)
-    output.emit(done, _describe_distillation(done, f"Closed {done['slug']} as {done['verdict']}."))
+    output.print_result(done, _describe_distillation(done, f"Closed {done['slug']} as {done['verdict']}."))
 
 
 @frame.command("list", feature)
 def list_features() -> None:
     """List the features, with how their distillation went."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         items = [
             asdict(one) | {"distillation": features.distillation_state(store, one) or None} for one in list_all(store)
         ]
     headings = ["slug", "status", "classification", "branch", "started_at", "closed_at", "distillation"]
     rows = [[str(one[name] or "-")[: 10 if name.endswith("_at") else None] for name in headings] for one in items]
     shown = [name.removesuffix("_at") for name in headings]
-    output.emit({"items": items}, (lambda: output.table(shown, rows)) if rows else "No features yet.")
+    output.print_result({"items": items}, (lambda: output.print_table(shown, rows)) if rows else "No features yet.")
 
 
 @frame.command("distill", details="With SLUG, that one is distilled even if it was before.")
 @click.argument("slug", default="")
 def distill(slug: str) -> None:
-    with frame.store() as store:
-        done = features.distill_missed(store, slug)
+    with frame.open_current_store() as store:
+        done = features.distill_overdue_features(store, slug)
     told = [_describe_distillation(one, f"{one['slug']}: distillation {one['distillation']['state']}.") for one in done]
-    output.emit({"items": done}, "\n".join(told) or "No feature has missed its distillation.")
+    output.print_result({"items": done}, "\n".join(told) or "No feature has missed its distillation.")
 
 
 def _describe_distillation(done: dict[str, Any], headline: str) -> str:
@@ -197,18 +199,19 @@ def _describe_distillation(done: dict[str, Any], headline: str) -> str:
 def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) -> None:
     if bool(words) + listing + (clear is not None) > 1:
         raise BadInput("bad_arguments", "give only one of TEXT, --list and --clear")
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         if clear is not None:
             _clear_notes(store, clear)
         elif listing:
             items = [one | {"type": one["kind"]} for one in notes.uncleared_notes(store)]
             rows = [(one["id"], clock.local_day(one["at"]), one["kind"], one["text"]) for one in items]
-            output.emit(
-                {"items": items}, (lambda: output.table(["id", "day", "type", "note"], rows)) if rows else "No notes."
+            output.print_result(
+                {"items": items},
+                (lambda: output.print_table(["id", "day", "type", "note"], rows)) if rows else "No notes.",
             )
         else:
             done = sandbox_queue.submit(store, "note", {"text": " ".join(words), "type": kind})
-            output.emit(done, spool.WAITING if done["queued"] else f"Kept note {done['id']}.")
+            output.print_result(done, spool.WAITING if done["queued"] else f"Kept note {done['id']}.")
 
 
 def _clear_notes(store: Store, name: str) -> None:
@@ -216,13 +219,13 @@ def _clear_notes(store: Store, name: str) -> None:
     if number != "all" and number not in [str(one["id"]) for one in notes.uncleared_notes(store)]:
         raise BadInput("not_found", f"no note {name!r} stands; `hardwon note --list` shows those that do")
     count = notes.clear(store, None if number == "all" else int(number))
-    output.emit({"cleared": count}, f"Cleared {plural(count, 'note')}.")
+    output.print_result({"cleared": count}, f"Cleared {plural(count, 'note')}.")
 
 
 @frame.command("extract", details="It reads memory/DATE.md, by default yesterday's, and records nothing.")
 @click.argument("day", metavar="[DATE]", default="yesterday")
-def extract(day: str) -> None:
-    with frame.store() as store:
+def list_uncaptured_in_daily_log(day: str) -> None:
+    with frame.open_current_store() as store:
         found = extracting.extract_from_daily_log(store, day)
     output.print_skipped(found["skipped"])
     lines = [f"{one['file']}:{one['line']}: {one['kind']}: {one['text']}" for one in found["signals"]]
@@ -236,4 +239,4 @@ def extract(day: str) -> None:
         message = f"Nothing new in the log for {found['date']}{known}."
     else:
         message = f"Found no debugging, lesson, feedback or new capability in {', '.join(found['files'])}."
-    output.emit(found | {"message": message}, "\n".join([*lines, message]))
+    output.print_result(found | {"message": message}, "\n".join([*lines, message]))

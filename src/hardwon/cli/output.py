@@ -44,49 +44,49 @@ def invocation() -> Invocation:
     return click.get_current_context().ensure_object(Invocation)
 
 
-def emit(data: Mapping[str, Any], for_people: str | Callable[[], object] = "") -> None:
+def print_result(data: Mapping[str, Any], for_people: str | Callable[[], object] = "") -> None:
     """Prints a command's result: `data` with --json, and otherwise the text, or whatever the function prints."""
     if invocation().json:
         click.echo(json.dumps({"ok": True, **data}))
     elif callable(for_people):
         for_people()
     elif for_people:
-        say(for_people)
+        print_line(for_people)
 
 
 def print_error(error: HardwonError, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"ok": False, "reason": error.reason, "message": error.message}))
     else:
-        say(f"hardwon: {error.message}", "bad", err=True)
+        print_line(f"hardwon: {error.message}", "bad", err=True)
 
 
-def say(text: str = "", style: str = "", err: bool = False) -> None:
+def print_line(text: str = "", style: str = "", err: bool = False) -> None:
     text = printable(text)
     click.echo(click.style(text, **_STYLES[style]) if style and not os.environ.get("NO_COLOR") else text, err=err)
 
 
-def progress(text: str) -> None:
-    say(text, "dim", err=True)
+def print_progress(text: str) -> None:
+    print_line(text, "dim", err=True)
 
 
 def print_diff(text: str) -> None:
     for line in text.splitlines():
-        say(line, "dim" if line[:4] in ("--- ", "+++ ", "@@ -") else {"+": "good", "-": "bad"}.get(line[:1], ""))
+        print_line(line, "dim" if line[:4] in ("--- ", "+++ ", "@@ -") else {"+": "good", "-": "bad"}.get(line[:1], ""))
 
 
-def notice(level: str, message: str) -> None:
-    say(f"[{level}] {message}", "warn" if level == "warn" else "dim", err=True)
+def print_notice(level: str, message: str) -> None:
+    print_line(f"[{level}] {message}", "warn" if level == "warn" else "dim", err=True)
 
 
 def print_skipped(entries: Iterable[Mapping[str, Any]]) -> None:
     """Prints a warning for each skipped input. Each entry has `file`, `reason` and optionally `line`."""
     for entry in entries:
         place = f"{entry['file']}:{entry['line']}" if entry.get("line") else entry["file"]
-        say(f"skipped {place}: {entry['reason']}", "warn", err=True)
+        print_line(f"skipped {place}: {entry['reason']}", "warn", err=True)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Prints a table, with numbers aligned right. The first column is never cut, since it is there to be copied."""
     from rich import box
     from rich.table import Table
@@ -115,7 +115,9 @@ def is_interactive() -> bool:
     is_first = invocation().by_agent is None
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not invocation().json
     if is_run_by_agent() and has_terminal and is_first:
-        notice("info", "an agent started this command, so it asks nothing. Run it in your own terminal to be asked")
+        print_notice(
+            "info", "an agent started this command, so it asks nothing. Run it in your own terminal to be asked"
+        )
     return has_terminal and not is_run_by_agent()
 
 
@@ -132,7 +134,7 @@ def is_run_by_agent() -> bool:
     return started.by_agent
 
 
-def did_or_would(dry_run: bool, done: str, planned: str) -> str:
+def dry_run_verb(dry_run: bool, done: str, planned: str) -> str:
     return f"Would {planned}" if dry_run else done
 
 
@@ -142,13 +144,13 @@ def format_cell(value: object) -> str:
     return "-" if value is None else f"{value:,}" if type(value) is int else printable(str(value))
 
 
-def print_repeats(row: dict[str, Any]) -> None:
+def print_repeat_trend(row: dict[str, Any]) -> None:
     """Prints whether a rule's repeats have stopped, with a chart that has one mark for each conversation."""
-    from hardwon.upkeep.metrics import repeats_in_words
+    from hardwon.upkeep.metrics import format_repeat_stats
 
     before, since = ("".join("█" if one else "·" for one in row[side]["chart"]) for side in ("before", "since"))
-    say(repeats_in_words(row), "good" if row["since"]["conversations"] and not row["since"]["asked"] else "")
-    say(f"  {before} | {since}".rstrip(), "dim")
+    print_line(format_repeat_stats(row), "good" if row["since"]["conversations"] and not row["since"]["asked"] else "")
+    print_line(f"  {before} | {since}".rstrip(), "dim")
 
 
 @contextmanager

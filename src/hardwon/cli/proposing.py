@@ -20,8 +20,8 @@ _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes":
 
 @frame.command("guide", details="It needs no workspace.")
 def guide() -> None:
-    text = guiding.text_for_agent()
-    output.emit({"text": text, "tokens": estimate_tokens(text)}, text)
+    text = guiding.guide_text_for_agent()
+    output.print_result({"text": text, "tokens": estimate_tokens(text)}, text)
 
 
 @frame.command(
@@ -41,22 +41,22 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
     files = [_read_draft(name) for name in dict.fromkeys(names)]
     if not keep_going and (unread := [text for _, text in files if isinstance(text, BadInput)]):
         raise unread[0]
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         found = proposing.propose(store, files, amend, item_ids, dry_run, keep_going)
-    data = proposing.as_json(found, dry_run)
+    data = proposing.submit_results_as_json(found, dry_run)
 
     def print_result() -> None:
         for name, one in found.items():
-            output.say(f"{name}: {one.proof.draft.rule.title}".rstrip(": "), "bold")
+            output.print_line(f"{name}: {one.proof.draft.rule.title}".rstrip(": "), "bold")
             show_draft(one.proof)
-            if line := proposing.next_step(one):
-                output.say(line, "warn" if one.proof.objections else "good")
+            if line := proposing.next_step_message(one):
+                output.print_line(line, "warn" if one.proof.fixable_dispute_reasons else "good")
         if "reason" in data:
-            output.say(f"hardwon: {data['message']}", "bad", err=True)
+            output.print_line(f"hardwon: {data['message']}", "bad", err=True)
         elif dry_run:
-            output.say("Nothing was queued, since this is a dry run.")
+            output.print_line("Nothing was queued, since this is a dry run.")
 
-    output.emit(data, (lambda: _print_results(found)) if keep_going else print_result)
+    output.print_result(data, (lambda: _print_results(found)) if keep_going else print_result)
     if "reason" in data:
         click.get_current_context().exit(1)
 
@@ -64,17 +64,21 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
 def _print_results(found: dict[str, SubmitResult]) -> None:
     for name, one in found.items():
         if not one.proof.ok:
-            output.say(f"refused  {one_line('; '.join(proposing.problems(name, one)), 2000)}", "bad")
+            output.print_line(
+                f"refused  {one_line('; '.join(proposing.problems_with_file_name(name, one)), 2000)}", "bad"
+            )
             continue
         state = f"queued as {one.proposal.id}" if one.proposal else one.status.replace("file", "left to the file")
-        proof = " ".join(line for kind, line in one.proof.lines(samples=0) if kind != "sample")
-        output.say(f"{state}  {name}: {one_line(one.proof.draft.rule.title)}. {proof}")
-        for line in one.proof.history.sample_lines(accepted.SAMPLES) if one.proof.objections else ():
-            output.say(f"    {one_line(line, 200)}", "dim")
-    if any(one.proof.ok and one.proof.objections for one in found.values()):
-        output.say("Narrow each disputed draft from its samples, as the guide says, and propose it again.", "warn")
+        proof = " ".join(line for kind, line in one.proof.report_lines(samples=0) if kind != "sample")
+        output.print_line(f"{state}  {name}: {one_line(one.proof.draft.rule.title)}. {proof}")
+        for line in one.proof.history.sample_lines(accepted.SAMPLES) if one.proof.fixable_dispute_reasons else ():
+            output.print_line(f"    {one_line(line, 200)}", "dim")
+    if any(one.proof.ok and one.proof.fixable_dispute_reasons for one in found.values()):
+        output.print_line(
+            "Narrow each disputed draft from its samples, as the guide says, and propose it again.", "warn"
+        )
     if any(one.status in ("queued", "outbox") for one in found.values()):
-        output.say("Nothing is in force until the person approves it: hardwon review", "good")
+        output.print_line("Nothing is in force until the person approves it: hardwon review", "good")
 
 
 def _read_draft(name: str) -> proposing.File:
@@ -91,7 +95,7 @@ def _read_draft(name: str) -> proposing.File:
         return shown, BadInput.in_file("bad_encoding", shown, line, "this is not UTF-8; save the file as UTF-8")
 
 
-def field_options(function: frame.Function) -> frame.Function:
+def add_rule_field_options(function: frame.Function) -> frame.Function:
     for name, field in reversed(teaching.FIELDS.items()):
         how: dict[str, Any] = {"metavar": _METAVARS.get(field.shape), "multiple": field.shape in _METAVARS}
         if field.shape == "flag":
@@ -112,24 +116,24 @@ def field_options(function: frame.Function) -> frame.Function:
 @click.option("--global", "personal", is_flag=True, help="For all your projects, in your config folder.")
 @click.option("--replace", is_flag=True, help="Archive the rules that it contradicts.")
 @click.option("--model", metavar="NAME", help="Have it drafted by claude, codex or command.")
-@field_options
+@add_rule_field_options
 @frame.dry_run
 def teach(
     sentence: tuple[str, ...], yes: bool, personal: bool, replace: bool, model: str | None, dry_run: bool, **given: Any
 ) -> None:
     words = " ".join(sentence)
     fields = {name: [value] if isinstance(value, str) else value for name, value in given.items() if value}
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         if model is None:
-            drafts = [teaching.prepare(store, words, fields, personal)]
+            drafts = [teaching.draft_and_prove(store, words, fields, personal)]
         else:
             from hardwon.inbox.model.calling import Model
 
-            drafts = teaching.prepare_by_model(
-                store, words, Model.from_option(model), fields, personal, output.progress
+            drafts = teaching.draft_and_prove_with_model(
+                store, words, Model.from_option(model), fields, personal, output.print_progress
             )
         first, *more = (_confirm_or_queue(store, taught, yes, replace, dry_run) for taught in drafts)
-    output.emit(first | ({"more": more} if model else {}))
+    output.print_result(first | ({"more": more} if model else {}))
 
 
 def _confirm_or_queue(
@@ -155,16 +159,16 @@ def _put_in_force(
     data = teaching.put_in_force(store, taught, replace or anyway, dry_run).as_json(store)
     notes = _explain_not_replaced(taught) if replace else []
     for slug in taught.replaced:
-        _print_unless_json(f"{output.did_or_would(dry_run, 'Archived', 'archive')} rule:{slug}")
+        _print_unless_json(f"{output.dry_run_verb(dry_run, 'Archived', 'archive')} rule:{slug}")
     done, planned = ("Confirmed", "confirm") if data["known"] else ("Wrote", "write")
-    _print_unless_json(f"{output.did_or_would(dry_run, done, planned)} {data['path']}", "good")
+    _print_unless_json(f"{output.dry_run_verb(dry_run, done, planned)} {data['path']}", "good")
     for note in notes:
         _print_unless_json(note, "warn")
     return data | {"notes": notes, "dry_run": dry_run}
 
 
 def _queue_proposal(store: Store, taught: teaching.TaughtRule, replace: bool) -> dict[str, Any]:
-    if proposal := teaching.queue(store, taught):
+    if proposal := teaching.queue_for_review(store, taught):
         _print_unless_json(
             f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}"
             + (" --replace" if replace else "")
@@ -176,7 +180,7 @@ def _queue_proposal(store: Store, taught: teaching.TaughtRule, replace: bool) ->
 
 def _print_unless_json(text: str, style: str = "") -> None:
     if not output.invocation().json:
-        output.say(text, style)
+        output.print_line(text, style)
 
 
 def _explain_not_replaced(taught: teaching.TaughtRule) -> list[str]:

@@ -55,12 +55,12 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
 def context(
     prompt: str, paths: tuple[str, ...], agent: str, budget: int | None, everything: bool, category: str
 ) -> None:
-    with frame.rulebook() as book:
+    with frame.open_rulebook() as book:
         if everything or category:
             found = checking.rules_in_categories(book, category.split(","), agent)
         else:
             found = checking.rules_to_show(book, frame.cwd(), prompt, paths, agent, budget)
-    output.emit(found, found["text"])
+    output.print_result(found, found["text"])
 
 
 @frame.command("list")
@@ -70,7 +70,7 @@ def context(
 @click.option("--all", "everything", is_flag=True, help="Hide nothing: archived items, loads and firings too.")
 @click.option("--limit", type=click.IntRange(1), help="At most this many.")
 def list_(what: str, everything: bool, limit: int | None) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         if what == "instructions":
             list_instructions(store, limit)
             return
@@ -83,57 +83,59 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
     def print_result() -> None:
         if items:
             headings, row = _TABLES[what]
-            output.table(headings, map(row, items))
+            output.print_table(headings, map(row, items))
         else:
-            output.say(f"No {what} yet.")
+            output.print_line(f"No {what} yet.")
         for problem in problems:
-            output.say(problem, "warn")
+            output.print_line(problem, "warn")
 
-    output.emit({"items": items, "problems": problems}, print_result)
+    output.print_result({"items": items, "problems": problems}, print_result)
 
 
 @frame.command("show")
 @click.argument("name", metavar="ID", shell_complete=frame.complete_rule_ids)
 def show(name: str) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         found = describing.describe_by_id(store, name)
 
     def print_result() -> None:
-        output.say(f"{found.get('title', found['id'])}", "bold")
-        output.say(f"{found['id']}, {found['status']}" + (f", in {found['path']}" if "path" in found else ""), "dim")
+        output.print_line(f"{found.get('title', found['id'])}", "bold")
+        output.print_line(
+            f"{found['id']}, {found['status']}" + (f", in {found['path']}" if "path" in found else ""), "dim"
+        )
         if found.get("repeats"):
-            output.say()
-            output.print_repeats(found["repeats"])
+            output.print_line()
+            output.print_repeat_trend(found["repeats"])
         for text in (found.get("body"), found.get("evidence")):
             if text:
-                output.say(f"\n{text}")
+                output.print_line(f"\n{text}")
         if fields := found.get("fields") or found.get("draft"):
-            output.say("\n" + frontmatter.dump(fields).rstrip(), "dim")
+            output.print_line("\n" + frontmatter.dump(fields).rstrip(), "dim")
         for watched in found.get("watches", []):
-            output.say(f"It watches {watched}.")
+            output.print_line(f"It watches {watched}.")
         if found.get("overruled_by"):
-            output.say(f"It is not enforced here: it seems to contradict rule:{found['overruled_by']}.", "warn")
+            output.print_line(f"It is not enforced here: it seems to contradict rule:{found['overruled_by']}.", "warn")
         for problem in filter(None, [found.get("held"), *found.get("cautions", [])]):
-            output.say(problem, "warn")
+            output.print_line(problem, "warn")
         if origin := found.get("origin"):
-            output.say(f"\nOrigin: {origin['source']}, {clock.local_day(origin['created'])}")
+            output.print_line(f"\nOrigin: {origin['source']}, {clock.local_day(origin['created'])}")
             for piece in origin["evidence"][:5]:
-                output.say(f'  "{one_line(piece["text"], 300)}"')
-        output.say("\n" + _format_counts(found))
+                output.print_line(f'  "{one_line(piece["text"], 300)}"')
+        output.print_line("\n" + _format_counts(found))
         for firing in found.get("firings", [])[:5]:
             mark = " (marked wrong" + ("; the rule still matches it" if firing["still_fires"] else "") + ")"
             when = clock.format_local(firing["at"])
             line = f"  firing {firing['id']}  {when}  {firing['type']}  {one_line(firing['text'], 70)}"
-            output.say(line + (mark if firing["wrong"] else ""), "warn" if firing["still_fires"] else "")
+            output.print_line(line + (mark if firing["wrong"] else ""), "warn" if firing["still_fires"] else "")
 
-    output.emit(found, (lambda: _show_event(found)) if found["kind"] == "event" else print_result)
+    output.print_result(found, (lambda: _show_event(found)) if found["kind"] == "event" else print_result)
 
 
 def _show_event(event: dict[str, Any]) -> None:
-    output.say(f"{event['id']}, {event['type']}, {clock.format_local(event['at'])}", "bold")
+    output.print_line(f"{event['id']}, {event['type']}, {clock.format_local(event['at'])}", "bold")
     for name in ("problem", "solution", "target", "category", "tags", "feature", "agent", "conversation", "source"):
         if value := event[name]:
-            output.say(f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
+            output.print_line(f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
 
 
 def _format_counts(found: dict[str, Any]) -> str:
@@ -152,7 +154,7 @@ def _format_counts(found: dict[str, Any]) -> str:
 @frame.command("history")
 @click.argument("name", metavar="[ID]", default="", shell_complete=frame.complete_rule_ids)
 def history(name: str) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         # What has a history needs no file: it may be a feature, or a rule that was deleted by hand.
         entries = describing.full_history(store, name)
         try:
@@ -165,28 +167,32 @@ def history(name: str) -> None:
             clock.format_local(one["start_at"]),
             one["target"],
             one["event_type"].replace("_", " "),
-            _format_end_or_state(one),
+            _format_version_end(one),
             _format_reason(one),
         )
         for one in entries
     ]
     headings = ["when", "what", "happened", "ended", "why"]
-    output.emit({"entries": entries}, (lambda: output.table(headings, rows)) if rows else "No history yet.")
+    output.print_result(
+        {"entries": entries}, (lambda: output.print_table(headings, rows)) if rows else "No history yet."
+    )
 
 
 @frame.command("why")
 @click.argument("name", metavar="ID", shell_complete=frame.complete_rule_ids)
-def why(name: str) -> None:
-    with frame.store() as store:
+def explain_recall(name: str) -> None:
+    with frame.open_current_store() as store:
         found = describing.explain_usage(store, name)
-    output.emit(found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])]))
+    output.print_result(
+        found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])])
+    )
 
 
 def _format_reason(entry: dict[str, Any]) -> str:
     return "\n".join(filter(None, [entry["reason"], *changes.describe_differences(entry["data"].get("changes", {}))]))
 
 
-def _format_end_or_state(entry: dict[str, Any]) -> str:
+def _format_version_end(entry: dict[str, Any]) -> str:
     if entry["end_at"] is None:
         return "not yet"
     return clock.format_local(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
@@ -195,7 +201,7 @@ def _format_end_or_state(entry: dict[str, Any]) -> str:
 def list_instructions(store: Store, limit: int | None) -> None:
     output.print_skipped(learning.refresh_documents(store))
     rows = instruction_lines.report_rows(store)
-    output.emit(
+    output.print_result(
         {"instructions": rows[:limit]},
         (lambda: _print_instructions(rows, limit)) if rows else "There is no instruction file.",
     )
@@ -206,18 +212,20 @@ def _print_instructions(rows: list[Row], limit: int | None) -> None:
         (one["source"], STATUSES[one["status"]], one["broken"], one["tokens"], one_line(one["text"], 90))
         for one in rows
     ]
-    output.table(["line", "state", "broken", "tokens", "text"], cells[:limit])
+    output.print_table(["line", "state", "broken", "tokens", "text"], cells[:limit])
     counts = Counter(row["status"] for row in rows)
     states = ", ".join(f"{counts[status]:,} {words}" for status, words in STATUSES.items() if counts[status])
-    output.say(f"\n{plural(len(rows), 'line')} of {plural(sum(row['tokens'] for row in rows), 'token')}: {states}.")
+    output.print_line(
+        f"\n{plural(len(rows), 'line')} of {plural(sum(row['tokens'] for row in rows), 'token')}: {states}."
+    )
     by_source = {row["source"]: row for row in rows}
     for row in rows:
         for reason in row["stale"]:
-            output.say(f"{row['source']} is stale: {reason}.", "warn")
+            output.print_line(f"{row['source']} is stale: {reason}.", "warn")
         for other in (by_source[source] for source in row["contradicts"] if source > row["source"]):
-            output.say("These contradict each other:", "warn")
+            output.print_line("These contradict each other:", "warn")
             for one in (row, other):
-                output.say(f"  {one['source']}  {one_line(one['text'], 200)}")
+                output.print_line(f"  {one['source']}  {one_line(one['text'], 200)}")
 
 
 @frame.command("search", details="Every word must match, in any of its forms. No character is an operator.")
@@ -226,23 +234,23 @@ def _print_instructions(rows: list[Row], limit: int | None) -> None:
 @click.option("--surface", default="all", metavar="|".join(searching.SURFACES), help="What to search.")
 @click.option("--include-archived", is_flag=True, help="Search the archive too.")
 def search(words: tuple[str, ...], limit: int, surface: str, include_archived: bool) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         found = searching.search(
             store, " ".join(words), limit=limit, surface=surface, include_archived=include_archived
         )
     for problem in found.get("skipped", []):
-        output.say(f"skipped {problem}", "warn", err=True)
+        output.print_line(f"skipped {problem}", "warn", err=True)
     nothing = f"Nothing to search for: {found['message']}." if "message" in found else "Nothing found."
-    output.emit(found, (lambda: _show_hits(found["results"])) if found["results"] else nothing)
+    output.print_result(found, (lambda: _show_hits(found["results"])) if found["results"] else nothing)
 
 
 def _show_hits(results: list[dict[str, Any]]) -> None:
     for one in results:
         details = [one["id"], one["node"] or "", f"({one['status']})" if one["status"] != "active" else ""]
-        output.say(" ".join(filter(None, details)), "bold")
+        output.print_line(" ".join(filter(None, details)), "bold")
         if one["snippet"].replace("«", "").replace("»", "") != one["title"]:
-            output.say(f"  {one_line(one['title'], 110)}")
-        output.say(f"  {one['snippet']}")
+            output.print_line(f"  {one_line(one['title'], 110)}")
+        output.print_line(f"  {one['snippet']}")
 
 
 @frame.command(
@@ -252,12 +260,12 @@ def _show_hits(results: list[dict[str, Any]]) -> None:
 @click.option("--agent", default="", help="Who read them. Required.")
 @click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
 @click.option("--verbose", is_flag=True, help="Say what was recorded.")
-def loaded(verbose: bool, **given: Any) -> None:
-    with frame.store() as store:
+def record_context_load(verbose: bool, **given: Any) -> None:
+    with frame.open_current_store() as store:
         done = sandbox_queue.submit(store, "loaded", given)
     lines = [
         f"Recorded {plural(done['emitted'], 'load')} by {done['agent']}.",
         *([spool.WAITING] if done["queued"] else []),
     ]
     lines += [f"No file in force is called {slug}." for slug in done["missing"]]
-    output.emit(done, "\n".join(lines) if verbose else "")
+    output.print_result(done, "\n".join(lines) if verbose else "")

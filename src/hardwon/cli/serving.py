@@ -22,9 +22,9 @@ def ui(port: int, no_open: bool) -> None:
     from hardwon.web.server import Server
 
     with contextlib.closing(Server(frame.workspace(), port)) as server, contextlib.suppress(KeyboardInterrupt):
-        output.emit({"url": server.url, "port": server.port, "token": server.token}, server.url)
+        output.print_result({"url": server.url, "port": server.port, "token": server.token}, server.url)
         if output.is_interactive():
-            output.say("Press Ctrl-C to stop.", "dim", err=True)
+            output.print_line("Press Ctrl-C to stop.", "dim", err=True)
         if not no_open:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.run()
@@ -35,16 +35,16 @@ def ui(port: int, no_open: bool) -> None:
 )
 @click.option("--output", "-o", "path", required=True, metavar="FILE", type=click.Path(), help="Where to write it.")
 def report(path: str) -> None:
-    from hardwon.web.overview import render
+    from hardwon.web.overview import render_html_report
 
     path = os.path.normpath(os.path.join(frame.cwd(), os.path.expanduser(path)))
     if os.path.exists(path) and not os.path.isfile(path):
         raise click.BadParameter(f"{path} is not a file.", param_hint="--output")
-    with frame.store() as store:
-        syncing.check_replaceable(store.workspace, Path(path), "report")
-        files.write_atomic(path, render(store))
+    with frame.open_current_store() as store:
+        syncing.check_safe_to_overwrite(store.workspace, Path(path), "report")
+        files.write_atomic(path, render_html_report(store))
         shared = store.rulebook.size - len(store.rulebook.personal_slugs())
-        output.emit({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")
+        output.print_result({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")
 
 
 @frame.command("mcp", details="An agent's client starts this; `hardwon init --mcp` registers it.")

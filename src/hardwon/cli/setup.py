@@ -42,15 +42,15 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
     steps += [('hardwon teach "..."', "or just correct your agent, then run `hardwon review`")]
 
     def print_result() -> None:
-        output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
+        output.print_line(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
         _print_clients(done.installed)
-        output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
+        output.print_line(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
         for command, why in steps:
-            output.say(f"  {command:21}{why}")
+            output.print_line(f"  {command:21}{why}")
 
     facts = {"root": done.workspace.root, "created": done.created, "clients": [asdict(one) for one in done.installed]}
     found = {"transcripts": done.transcripts, "proposals": done.proposals, "sources": done.sources}
-    output.emit(facts | found | {"next": [command for command, _ in steps]}, print_result)
+    output.print_result(facts | found | {"next": [command for command, _ in steps]}, print_result)
 
 
 def _init_global(agents: tuple[str, ...]) -> None:
@@ -62,19 +62,19 @@ def _init_global(agents: tuple[str, ...]) -> None:
 
     def print_result() -> None:
         _print_clients(installed)
-        output.say("\nNext:")
+        output.print_line("\nNext:")
         for command, why in steps.items():
-            output.say(f"  {command:30}{why}")
+            output.print_line(f"  {command:30}{why}")
 
-    output.emit({"clients": [asdict(one) for one in installed], "next": list(steps)}, print_result)
+    output.print_result({"clients": [asdict(one) for one in installed], "next": list(steps)}, print_result)
 
 
 def _print_clients(installed: list[setup.InstalledClient]) -> None:
     for client in installed:
         skill = f", with a skill in {client.skill}" if client.skill else ""
-        output.say(f"{client.title}: set up in {', '.join(client.files)}{skill}")
+        output.print_line(f"{client.title}: set up in {', '.join(client.files)}{skill}")
         for warning in client.warnings:
-            output.say(f"  {warning}", "warn")
+            output.print_line(f"  {warning}", "warn")
 
 
 @frame.command("uninstall", details="Your rules and history stay.")
@@ -83,7 +83,7 @@ def _print_clients(installed: list[setup.InstalledClient]) -> None:
 def uninstall(agents: tuple[str, ...], everywhere: bool) -> None:
     changed = setup.uninstall_global(agents) if everywhere else setup.uninstall(frame.workspace(), agents)
     told = f"Took Hardwon out of {', '.join(changed)}." if changed else "No client's settings hold Hardwon."
-    output.emit({"changed": changed}, f"{told} Your rules and history stay.")
+    output.print_result({"changed": changed}, f"{told} Your rules and history stay.")
 
 
 @frame.command("completion", details='Put `eval "$(hardwon completion bash)"` in your shell\'s start-up file.')
@@ -93,15 +93,15 @@ def completion(shell: str) -> None:
 
     kind = shell_completion.get_completion_class(shell) or shell_completion.BashComplete
     script = kind(click.get_current_context().find_root().command, {}, "hardwon", "_HARDWON_COMPLETE").source()
-    output.emit({"script": script}, script)
+    output.print_result({"script": script}, script)
 
 
 def show_status() -> None:
     if Workspace.find(output.invocation().folder) is None:
         step = {"command": "hardwon init", "why": "set up this project"}
-        output.emit({"root": None, "next": step}, "Hardwon is not set up here.\nNext: hardwon init")
+        output.print_result({"root": None, "next": step}, "Hardwon is not set up here.\nNext: hardwon init")
         return
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         found = setup.status(store)
     counts = [plural(found["rules"], "rule"), plural(found["saves"], "save")]
     if found["proposals"]:
@@ -109,4 +109,6 @@ def show_status() -> None:
     if found["broken"]:
         counts.append(plural(found["broken"], "broken file"))
     hooks = f"Hooks: {', '.join(found['clients']) or 'none'}."
-    output.emit(found, f"{', '.join(counts)}. {hooks}\nNext: {found['next']['command']}  ({found['next']['why']})")
+    output.print_result(
+        found, f"{', '.join(counts)}. {hooks}\nNext: {found['next']['command']}  ({found['next']['why']})"
+    )

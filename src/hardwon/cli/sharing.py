@@ -36,21 +36,21 @@ def export(file: str, category: str) -> None:
     from hardwon.base import files
     from hardwon.exchange import records, syncing
 
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         document = records.export(store, category)
         _print_broken_rules(store.rulebook)
         if file != "-":
-            syncing.check_replaceable(store.workspace, Path(file), "export")
+            syncing.check_safe_to_overwrite(store.workspace, Path(file), "export")
     text = json.dumps(document, indent=2)
     if file == "-":
-        output.emit(document, text)
+        output.print_result(document, text)
         return
     if os.path.exists(file) and not os.path.isfile(file):  # a pipe or a device is written to, never replaced
         Path(file).write_text(text + "\n", encoding="utf-8")
     else:
         files.write_atomic(file, text + "\n")
     count = len(document["rules"])
-    output.emit({"path": file, "exported": count}, f"Wrote {plural(count, 'rule')} to {file}.")
+    output.print_result({"path": file, "exported": count}, f"Wrote {plural(count, 'rule')} to {file}.")
 
 
 @frame.command(
@@ -68,12 +68,12 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
 
     if not 0 <= trust <= 1:
         raise BadInput("bad_arguments", f"--trust is {trust}, but must be from 0 to 1")
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         pack = packs.read(source, ref)
         if not (yes or dry_run) and output.is_interactive():
             planned = importing.import_pack(store, pack, trust, confirmed=False, dry_run=True)
             _show_updates(planned)
-            list_rule_levels(planned.lowered)
+            print_enforcement_levels(planned.lowered)
             asked = (["apply these updates"] if planned.updates else []) + (
                 ["keep these levels"] if planned.lowered else []
             )
@@ -81,7 +81,7 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
         done = importing.import_pack(store, pack, trust, yes, dry_run)
     output.print_skipped(done.skipped)
     again = ["import", redact(source), *(["--ref", ref] if ref else [])]
-    output.emit(
+    output.print_result(
         vars(done) | {"dry_run": dry_run} | restore_levels_hint(done.lowered, again),
         lambda: _print_import(done, again, dry_run),
     )
@@ -94,19 +94,19 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
 def sync(file: str, check: bool, dry_run: bool) -> None:
     from hardwon.exchange import syncing
 
-    with frame.rulebook() as book:
+    with frame.open_rulebook() as book:
         done = syncing.sync(book, file and os.path.join(frame.cwd(), file), write=not (check or dry_run))
         _print_broken_rules(book)
     if check and done.changed:
         command = shlex.join(["hardwon", "sync", *([file] if file else [])])
         raise BadInput("out_of_date", f"{done.path} is out of date; run: {command}")
-    wrote = f"{output.did_or_would(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
-    output.emit(vars(done) | {"dry_run": dry_run}, wrote if done.changed else f"{done.path} is up to date.")
+    wrote = f"{output.dry_run_verb(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
+    output.print_result(vars(done) | {"dry_run": dry_run}, wrote if done.changed else f"{done.path} is up to date.")
 
 
-def list_rule_levels(lowered: list[dict[str, Any]]) -> None:
+def print_enforcement_levels(lowered: list[dict[str, Any]]) -> None:
     for one in lowered:
-        output.say(f"  {one['enforce']:6}  rule:{one['rule']}  {one_line(one['title'], 70)}")
+        output.print_line(f"  {one['enforce']:6}  rule:{one['rule']}  {one_line(one['title'], 70)}")
 
 
 def restore_levels_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
@@ -121,40 +121,42 @@ def restore_levels_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> 
 
 def print_level_changes(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
     if restored:
-        output.say(f"{plural(len(restored), 'rule')} back at the original level.", "good")
+        output.print_line(f"{plural(len(restored), 'rule')} back at the original level.", "good")
     if lowered:
-        output.say(f"{plural(len(lowered), 'rule')} will only warn until you confirm the original level:", "warn")
-        list_rule_levels(lowered[:_LISTED])
-        output.say(f"To confirm, run: {restore_levels_hint(lowered, arguments)['hint']}")
+        output.print_line(
+            f"{plural(len(lowered), 'rule')} will only warn until you confirm the original level:", "warn"
+        )
+        print_enforcement_levels(lowered[:_LISTED])
+        output.print_line(f"To confirm, run: {restore_levels_hint(lowered, arguments)['hint']}")
 
 
 def _print_import(done: ImportResult, again: list[str], dry_run: bool) -> None:
     counts = [plural(done.imported, "rule"), f"{done.queued:,} for review", f"{done.unchanged:,} known already"]
-    verb = output.did_or_would(dry_run, "Imported", "import")
-    output.say(f"{verb} from {done.origin} (trust {done.trust}): {', '.join(counts)}.", "good")
+    verb = output.dry_run_verb(dry_run, "Imported", "import")
+    output.print_line(f"{verb} from {done.origin} (trust {done.trust}): {', '.join(counts)}.", "good")
     held = [
         (verb, one) for verb, found in (("contradicts", done.conflicts), ("repeats", done.duplicates)) for one in found
     ]
     for verb, one in [pair for pair in held if pair[1]["proposal"]][:_LISTED]:
-        output.say(f'  "{one_line(one["title"], 70)}" {verb} rule:{one["rules"][0]}', "warn")
+        output.print_line(f'  "{one_line(one["title"], 70)}" {verb} rule:{one["rules"][0]}', "warn")
     _show_updates(done)
     for slug in done.dropped[:_LISTED]:
-        output.say(f"rule:{slug} is no longer in the source, and stays in force until you archive it.")
+        output.print_line(f"rule:{slug} is no longer in the source, and stays in force until you archive it.")
     print_level_changes(done.lowered, done.restored, again)
     if not dry_run and (done.queued or any(one["proposal"] for one in (*done.updates, *done.conflicts))):
-        output.say("Next: hardwon review")
+        output.print_line("Next: hardwon review")
 
 
 def _show_updates(done: ImportResult) -> None:
     for one in done.updates:
-        output.say(f"An update of rule:{one['rule']}{'' if one['applied'] else ', not applied'}:")
+        output.print_line(f"An update of rule:{one['rule']}{'' if one['applied'] else ', not applied'}:")
         for line in one["diff"]:
-            output.say(f"  {line}", "good" if line.startswith("+") else "bad")
+            output.print_line(f"  {line}", "good" if line.startswith("+") else "bad")
 
 
 def _print_broken_rules(book: Rulebook) -> None:
     for problem in book.broken:
-        output.say(f"skipped {problem}", "warn", err=True)
+        output.print_line(f"skipped {problem}", "warn", err=True)
 
 
 @frame.command(
@@ -166,11 +168,11 @@ def _print_broken_rules(book: Rulebook) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Keep blocking rules blocking, without asking.")
 @frame.dry_run
 def migrate(place: str, yes: bool, dry_run: bool) -> None:
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         found = sources.read(os.path.expanduser(place) or store.workspace.root, is_project=not place)
         if not (yes or dry_run) and output.is_interactive():
-            blocking = storing.blocking_rules(store, found)
-            list_rule_levels(blocking)
+            blocking = storing.rules_needing_confirmation(store, found)
+            print_enforcement_levels(blocking)
             yes = bool(blocking) and click.confirm("Keep these rules blocking?", default=True)
         done = storing.migrate(store, found, yes, dry_run)
     again = ["migrate", *([place] if place else [])]
@@ -178,14 +180,16 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
 
     def print_result() -> None:
         took = _format_counts(done.counts) or "nothing new"
-        output.say(f"{output.did_or_would(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
+        output.print_line(
+            f"{output.dry_run_verb(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good"
+        )
         if done.known:
-            output.say(f"Here already: {_format_counts(done.known)}.")
+            output.print_line(f"Here already: {_format_counts(done.known)}.")
         for one in done.warnings:
-            output.say(f"{one['file']}:{one['line'] or 1}: {one['reason']}", "dim")
+            output.print_line(f"{one['file']}:{one['line'] or 1}: {one['reason']}", "dim")
         print_level_changes(done.lowered, done.restored, again)
 
-    output.emit(vars(done) | {"dry_run": dry_run} | restore_levels_hint(done.lowered, again), print_result)
+    output.print_result(vars(done) | {"dry_run": dry_run} | restore_levels_hint(done.lowered, again), print_result)
 
 
 def _format_counts(counts: Counter[str]) -> str:
@@ -195,21 +199,21 @@ def _format_counts(counts: Counter[str]) -> str:
 @frame.command("sync", team)
 def team_sync() -> None:
     """Send this machine's daily counts, and fetch the team's. No prompt, command or path is sent."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         done = sharing.sync(store)
     told = (
         f"Sent {plural(done['sent'], 'changed count')}. {done['project']} is on {plural(done['machines'], 'machine')}."
     )
-    output.emit(done, told)
+    output.print_result(done, told)
 
 
 @frame.command("status", team)
 def team_status() -> None:
     """Say when the counts were last synced."""
-    with frame.store() as store:
+    with frame.open_current_store() as store:
         found = sharing.status(store)
     told = f"Never synced. Set {sharing.URL_VARIABLE}, then run `hardwon team sync`."
     if found["synced_at"]:
         machines = plural(found["machines"], "machine")
         told = f"{found['project']}: {machines}, last synced {clock.format_local(found['synced_at'])}."
-    output.emit(found, told)
+    output.print_result(found, told)

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.clients.contract import Hooks, Setup, Transcripts
+    from hardwon.clients.contract import HookAdapter, HookInstaller, TranscriptReader
 
 
 class Client:
@@ -130,7 +130,7 @@ GLOBAL, PLUGIN = "--global", "--plugin"
 LEAVING_ON = ("", "0", "false", "no")  # values of HARDWON_OFF
 
 
-def user_settings(name: str) -> tuple[str, str]:
+def user_settings_location(name: str) -> tuple[str, str]:
     """Returns the client's own folder, and the file in it that `init --global` writes."""
     variable, default, folder = CLIENTS[name].home
     home = os.path.expanduser(os.environ.get(variable) or default)
@@ -149,20 +149,22 @@ def hook_files() -> list[str]:
 
     The user's files have absolute paths, and a project's are relative to its root.
     """
-    return list({*map(os.path.expanduser, HOOK_FILES), *(os.path.join(*user_settings(name)) for name in NAMES)})
+    return list(
+        {*map(os.path.expanduser, HOOK_FILES), *(os.path.join(*user_settings_location(name)) for name in NAMES)}
+    )
 
 
-def hooks_module(name: str) -> Hooks:
-    module: Hooks = _import_module(name)
+def hooks_module(name: str) -> HookAdapter:
+    module: HookAdapter = _import_module(name)
     return module
 
 
-def setup_module(name: str) -> Setup:
-    module: Setup = _import_module(name, "setup")
+def setup_module(name: str) -> HookInstaller:
+    module: HookInstaller = _import_module(name, "setup")
     return module
 
 
-def transcripts_module(name: str) -> Transcripts | None:
+def transcripts_module(name: str) -> TranscriptReader | None:
     from importlib.util import find_spec
 
     return _import_module(name, "transcripts") if find_spec(f"{__name__}.{name}.transcripts") else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.clients import LEAVING_ON
 
 _SETTING = re.compile(r"""HARDWON_OFF["']?\s*[:=]\s*["']?([\w.-]*)""")
@@ -26,7 +26,7 @@ class FixableProblem(str):
 
 
 @dataclass(frozen=True)
-class GuardEntry:
+class PreToolHookEntry:
     """The hook that a client runs before each tool call.
 
     `command` is its shell line, or empty if Hardwon did not write it.
@@ -39,7 +39,7 @@ class GuardEntry:
 
 
 @dataclass
-class Health:
+class InstallationHealth:
     """Reports whether Hardwon's hooks are installed in a client, and what is wrong with them.
 
     `outdated` names hooks that work, but not as well as those that `init` would write.
@@ -48,16 +48,16 @@ class Health:
     installed: bool
     problems: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
-    guards: list[GuardEntry] = field(default_factory=list)
+    guards: list[PreToolHookEntry] = field(default_factory=list)
 
     @property
     def is_program_missing(self) -> bool:
         """Returns whether the registered hooks point to a Hardwon installation that no longer exists."""
         return any(isinstance(problem, FixableProblem) and problem.is_moved for problem in self.problems)
 
-    def merged_with(self, other: "Health") -> "Health":
+    def merged_with(self, other: "InstallationHealth") -> "InstallationHealth":
         problems = list(dict.fromkeys(self.problems + other.problems))
-        return Health(
+        return InstallationHealth(
             self.installed or other.installed, problems, self.outdated + other.outdated, self.guards + other.guards
         )
 
@@ -66,12 +66,12 @@ def has_signs_of_use(program: str, *paths: Path) -> bool:
     return any(path.exists() for path in paths) or shutil.which(program) is not None
 
 
-def user_folder(variable: str, default: str) -> Path:
+def folder_from_env_or_home(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
 
 
-def home_of(client: str) -> Path:
-    return Path(clients.user_settings(client)[0])
+def client_config_folder(client: str) -> Path:
+    return Path(clients.user_settings_location(client)[0])
 
 
 def is_within_any(folder: str, roots: list[Path]) -> bool:
@@ -81,11 +81,13 @@ def is_within_any(folder: str, roots: list[Path]) -> bool:
     return any(real.is_relative_to(os.path.realpath(root)) for root in roots)
 
 
-def why_switched_off(root: str, in_environment: bool = False) -> list[str]:
+def reasons_hardwon_is_off(root: str, in_environment: bool = False) -> list[str]:
     """Returns a message for each settings file that turns Hardwon off by setting HARDWON_OFF."""
     paths = sorted(os.path.join(root, name) for name in clients.hook_files())
     found = [
-        path for path in paths if any(value.lower() not in LEAVING_ON for value in _SETTING.findall(text_of(path)))
+        path
+        for path in paths
+        if any(value.lower() not in LEAVING_ON for value in _SETTING.findall(text_or_empty(path)))
     ]
     if in_environment and not found and os.environ.get("HARDWON_OFF", "").strip().lower() not in LEAVING_ON:
         found = ["this shell's environment"]

@@ -8,29 +8,29 @@ from pathlib import Path
 
 from hardwon import clients
 from hardwon.base.rule import Entry, Rule
-from hardwon.clients.health import Health, home_of
+from hardwon.clients.health import InstallationHealth, client_config_folder
 from hardwon.clients.settings.command import PROGRAM, program_problem
 from hardwon.clients.settings.file import SettingsFile, mentions_hardwon
 
 _NOTE = "<!-- Written by `hardwon init` and removed by `hardwon uninstall`. Delete this line to keep your edits. -->"
 
 
-def is_present(name: str) -> bool:
+def is_client_installed(name: str) -> bool:
     """Returns whether the client is installed for this user."""
-    return home_of(name).is_dir() or shutil.which(clients.CLIENTS[name].program or name) is not None
+    return client_config_folder(name).is_dir() or shutil.which(clients.CLIENTS[name].program or name) is not None
 
 
 def install_global(name: str, program: str) -> list[Path]:
     entries = replace(clients.setup_module(name).HOOK_ENTRIES, is_global=True)
-    return entries.install(home_of(name), clients.user_settings(name)[1], program)
+    return entries.install(client_config_folder(name), clients.user_settings_location(name)[1], program)
 
 
 def uninstall_global(name: str) -> list[Path]:
     entries = replace(clients.setup_module(name).HOOK_ENTRIES, is_global=True)
-    return entries.uninstall(home_of(name), clients.user_settings(name)[1])
+    return entries.uninstall(client_config_folder(name), clients.user_settings_location(name)[1])
 
 
-def project_health(name: str, root: Path) -> Health:
+def project_health(name: str, root: Path) -> InstallationHealth:
     """Checks a client's Hardwon hooks in a project, and any settings that would keep them from running."""
     setup, facts = clients.setup_module(name), clients.CLIENTS[name]
     found = setup.HOOK_ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
@@ -38,18 +38,20 @@ def project_health(name: str, root: Path) -> Health:
     return found
 
 
-def global_health(name: str, root: Path) -> Health:
+def global_health(name: str, root: Path) -> InstallationHealth:
     setup = clients.setup_module(name)
-    found = replace(setup.HOOK_ENTRIES, is_global=True).health(home_of(name), clients.user_settings(name)[1])
+    found = replace(setup.HOOK_ENTRIES, is_global=True).health(
+        client_config_folder(name), clients.user_settings_location(name)[1]
+    )
     found.problems = found.problems + setup.settings_problems(root, is_global=True) if found.installed else []
     return found
 
 
-def health(name: str, root: Path) -> Health:
+def combined_health(name: str, root: Path) -> InstallationHealth:
     found = project_health(name, root).merged_with(global_health(name, root))
     has_plugin = getattr(clients.setup_module(name), "has_plugin", None)
     if not found.installed and has_plugin and has_plugin(root):
-        return found.merged_with(Health(True, list(filter(None, [program_problem(PROGRAM, "")]))))
+        return found.merged_with(InstallationHealth(True, list(filter(None, [program_problem(PROGRAM, "")]))))
     return found
 
 

@@ -51,7 +51,7 @@ def _instruction_paths(client: str, root: str, start: str) -> list[str]:
         rules = os.path.join(root, facts.rules_folder)
         paths += [path for name in files.list_folder(rules, ".md") for path in _first_existing_file(rules, (name,))]
     paths = paths or _first_existing_file(root, facts.fallback_instructions)
-    return paths + _first_existing_file(clients.user_settings(client)[0], facts.user_instructions)
+    return paths + _first_existing_file(clients.user_settings_location(client)[0], facts.user_instructions)
 
 
 def _first_existing_file(folder: str, names: tuple[str, ...]) -> list[str]:

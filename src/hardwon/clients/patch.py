@@ -50,7 +50,7 @@ def edits_from_hunks(path: str, lines: list[str], moved_to: str = "") -> list[Fi
     return [FileChange(path, "delete"), *edits]
 
 
-def fill_in_from_shell(call: ToolCall) -> None:
+def add_shell_patch_changes(call: ToolCall) -> None:
     """Adds the file changes of an `apply_patch <<EOF` shell command to its call.
 
     If the command does nothing else, the call becomes a plain edit.

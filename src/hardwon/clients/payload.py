@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from hardwon.base.hook_event import Reply
+    from hardwon.base.hook_event import HookReply
 
     Json = dict[str, Any]
 
@@ -47,7 +47,7 @@ def require_object(payload: object) -> None:
         raise ValueError("the payload is not a JSON object")
 
 
-def text(fields: Json, *names: str) -> str:
+def text_field(fields: Json, *names: str) -> str:
     """Returns the value of the first named field that is a non-empty string, or empty."""
     for name in names:
         value = fields.get(name)
@@ -81,9 +81,9 @@ def string_list(fields: Json, name: str) -> list[str]:
     return [_replace_surrogates(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
-def embedded_object(fields: Json, name: str) -> Json:
+def decode_object_field(fields: Json, name: str) -> Json:
     """Returns a field's JSON object, parsing it first if the field holds it as a string."""
-    return object_field(fields, name) or parse_object(text(fields, name))
+    return object_field(fields, name) or parse_object(text_field(fields, name))
 
 
 def parse_object(source: str) -> Json:
@@ -94,7 +94,7 @@ def parse_object(source: str) -> Json:
     return value if isinstance(value, dict) else {}
 
 
-def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
+def recent_rows_containing(transcript: str, *words: str) -> Iterator[Json]:
     """Yields the rows near the end of a JSON Lines file that hold all of `words`, newest first.
 
     A row may come twice.
@@ -113,7 +113,9 @@ def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
 
 def content_text(fields: Json, name: str) -> str:
     """Returns a message field's text, joining its parts if the field is a list."""
-    return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in object_list(fields, name))))
+    return text_field(fields, name) or "\n".join(
+        filter(None, (text_field(part, "text") for part in object_list(fields, name)))
+    )
 
 
 def leading_number(words: str) -> int | None:
@@ -135,7 +137,7 @@ def result_from_exit_code(code: int | None) -> str:
     return "unknown" if code is None else "failed" if code else "ok"
 
 
-def refusal_reason(reply: Reply) -> str:
+def refusal_reason(reply: HookReply) -> str:
     """Returns the message for a refused call. If the client cannot prompt, it tells the agent to ask the person.
 
     It is never empty, since clients ignore a refusal that has no reason.
@@ -148,11 +150,11 @@ def join_paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def call_with_tool_names(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
+def make_tool_call(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
     """Builds a `ToolCall` that rules can match by a shared name such as `fetch`, or by the client's own tool name."""
     call = ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
     if "_" in tool:
-        _fill_in_mcp_action(call)
+        _add_mcp_tool_effects(call)
     return call
 
 
@@ -162,7 +164,7 @@ def set_shell_command(call: ToolCall, command: str) -> None:
     call.tools += [POWERSHELL] if system.IS_WINDOWS else []
 
 
-def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
+def candidate_mcp_tool_names(tool: str, prefix: str, separator: str) -> list[str]:
     """Converts a client's MCP tool name to `mcp:SERVER:TOOL` form.
 
     The separator can also occur inside either name, so every possible split is returned, shortest server first.
@@ -180,8 +182,8 @@ def edits_from_input(path: str, given: Json) -> list[FileChange]:
         FileChange(
             path,
             "edit",
-            text(edit, "new_string", "newString", "new_str", "newText"),
-            text(edit, "old_string", "oldString", "old_str", "oldText"),
+            text_field(edit, "new_string", "newString", "new_str", "newText"),
+            text_field(edit, "old_string", "oldString", "old_str", "oldText"),
             any(edit.get(flag) in (True, "true") for flag in ("replace_all", "replaceAll", "allow_multiple"))
             or (int_field(edit, "expected_replacements") or 1) > 1,
         )
@@ -198,40 +200,43 @@ def searched_files(cwd: str, path: str, *filters: str) -> list[str]:
     return [os.path.join(path, name) for name in names if name and not set(name) & set("*?[{}!") and name[-1] != "/"]
 
 
-def _fill_in_mcp_action(call: ToolCall) -> None:
+def _add_mcp_tool_effects(call: ToolCall) -> None:
     """Fills in the command, file changes or reads of a call to a known MCP tool, so that ordinary rules apply to it."""
     given = call.input
     name = next((last for one in call.tools if (last := one.rpartition(":")[2]) in _ACTS), "")
     if not name or given.get("dryRun") is True or any(map(given.get, _REMOTE)):
         return
-    act, path = _ACTS[name], text(given, *_PATHS)
+    act, path = _ACTS[name], text_field(given, *_PATHS)
     if act in ("run", "git"):
         call.command = _git_command_for_tool(name.removeprefix("git_"), given) if act == "git" else _command_line(given)
-        call.cwd = os.path.join(call.cwd, folder) if (folder := text(given, "cwd", "repo_path")) else call.cwd
-        shell = text(given, "shell").lower() or ("powershell" if system.IS_WINDOWS else "")
+        call.cwd = os.path.join(call.cwd, folder) if (folder := text_field(given, "cwd", "repo_path")) else call.cwd
+        shell = text_field(given, "shell").lower() or ("powershell" if system.IS_WINDOWS else "")
         call.tools += [POWERSHELL] if act == "run" and ("powershell" in shell or "pwsh" in shell) else []
     elif act == "read":
         call.reads = string_list(given, "paths") or ([path] if path else [])
-    elif act == "move" and (source := text(given, "source")) and (target := text(given, "destination")):
+    elif act == "move" and (source := text_field(given, "source")) and (target := text_field(given, "destination")):
         call.changes = [FileChange(source, "delete"), FileChange(target, "edit", source=source)]
     elif act == "edit":
         edits = object_list(given, "edits") or object_list(given, "replacements") or [given]
-        changes = (FileChange(text(one, *_PATHS) or path, "edit", text(one, *_NEW), text(one, *_OLD)) for one in edits)
+        changes = (
+            FileChange(text_field(one, *_PATHS) or path, "edit", text_field(one, *_NEW), text_field(one, *_OLD))
+            for one in edits
+        )
         call.changes = [change for change in changes if change.path]
     elif path:
         call.changes = [
-            FileChange(path, "edit" if given.get("mode") == "append" else act, text(given, "content", "text"))
+            FileChange(path, "edit" if given.get("mode") == "append" else act, text_field(given, "content", "text"))
         ]
 
 
 def _command_line(given: Json) -> str:
     import shlex
 
-    return text(given, "command") or shlex.join(string_list(given, "command"))
+    return text_field(given, "command") or shlex.join(string_list(given, "command"))
 
 
 def _git_command_for_tool(verb: str, given: Json) -> str:
     import shlex
 
-    message = ["-m", text(given, "message")] if verb == "commit" else []
-    return shlex.join(["git", verb, *message, *string_list(given, "files"), *text(given, "branch_name").split()])
+    message = ["-m", text_field(given, "message")] if verb == "commit" else []
+    return shlex.join(["git", verb, *message, *string_list(given, "files"), *text_field(given, "branch_name").split()])

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.workspace import Checkout
 
 
-def runs_project_entries(client: str, origin: str) -> bool:
+def runs_project_hooks(client: str, origin: str) -> bool:
     """Returns whether the client runs a project-level Hardwon hook in a conversation that began in `origin`."""
     other = clients.CLIENTS[client].also_runs
-    return has_hardwon_entry(client, origin) or (bool(other) and has_hardwon_entry(other, origin))
+    return has_project_hook(client, origin) or (bool(other) and has_project_hook(other, origin))
 
 
-def has_hardwon_entry(client: str, origin: str) -> bool:
+def has_project_hook(client: str, origin: str) -> bool:
     if not origin or "\0" in origin:
         return False
     folders, checkout = [os.path.realpath(origin)], Checkout.find(origin)
@@ -29,21 +29,21 @@ def has_hardwon_entry(client: str, origin: str) -> bool:
         folders.append(os.path.dirname(checkout.common))
     paths = [os.path.join(folder, facts.files[0]) for folder in folders]
     paths += [os.path.join(origin, facts.start_folder_file)] if facts.start_folder_file else []
-    return any("hardwon-hook" in text_of(path) for path in paths if path != _user_settings_path(client))
+    return any("hardwon-hook" in text_or_empty(path) for path in paths if path != _user_settings_path(client))
 
 
-def has_global_entries(client: str) -> bool:
-    text = text_of(_user_settings_path(client))
+def has_global_hooks(client: str) -> bool:
+    text = text_or_empty(_user_settings_path(client))
     return "hardwon-hook" in text and clients.GLOBAL in text
 
 
-def has_prior_entry(client: str, written_for: str, flag: str) -> bool:
+def is_handled_by_other_hook(client: str, written_for: str, flag: str) -> bool:
     """Returns whether another global Hardwon hook already handles this client's events, so this one should not."""
-    if (flag == clients.PLUGIN or written_for != client) and has_global_entries(client):
+    if (flag == clients.PLUGIN or written_for != client) and has_global_hooks(client):
         return True
     other = clients.CLIENTS[client].also_runs
-    return flag == clients.PLUGIN and bool(other) and has_global_entries(other)
+    return flag == clients.PLUGIN and bool(other) and has_global_hooks(other)
 
 
 def _user_settings_path(client: str) -> str:
-    return os.path.join(*clients.user_settings(client))
+    return os.path.join(*clients.user_settings_location(client))

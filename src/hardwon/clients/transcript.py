@@ -40,7 +40,7 @@ class ReadProgress:
     bytes_done: int
 
 
-def read_lines(
+def read_jsonl_events(
     path: Path,
     bookmark: Json,
     events_of: Callable[[Json, Json], Iterable[HookEvent]],
@@ -57,7 +57,7 @@ def read_lines(
                 bookmark.update(offset=0, line=0, memory={})
             offset, number, memory = bookmark["offset"], bookmark["line"], bookmark["memory"]
             reported, file = offset, _open_at_offset(raw, offset, PROGRESS_BYTES)
-            for line, size, finished in _read_lines(file):
+            for line, size, finished in _read_size_limited_lines(file):
                 row = _decode_row(line, decode)
                 if isinstance(row, str) and not finished:
                     if row:
@@ -81,7 +81,7 @@ def read_lines(
         yield SkippedLine(0, f"cannot be read: {error}")
 
 
-def read_lines_at(
+def read_jsonl_events_at(
     path: Path,
     places: set[int],
     events_of: Callable[[Json, Json], Iterable[HookEvent]],
@@ -104,7 +104,9 @@ def first_rows(path: Path) -> Iterator[Json]:
     """Yields a transcript's first few rows, which are enough to tell its client and project."""
     try:
         with path.open("rb", buffering=0) as raw:
-            for line, _, _ in islice(_read_lines(_open_at_offset(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
+            for line, _, _ in islice(
+                _read_size_limited_lines(_open_at_offset(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES
+            ):
                 if isinstance(row := _decode_row(line, _ROW.decode), dict):
                     yield row
     except (OSError, zstandard.ZstdError):
@@ -149,7 +151,7 @@ def _set_event_offsets(events: Iterable[HookEvent], place: int) -> Iterator[Hook
         yield event
 
 
-def _read_lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
+def _read_size_limited_lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
     """Yields each line (None if over the limit), its size, and whether it has its newline."""
     while line := file.readline(MAX_LINE_BYTES + 1):
         size = len(line)

@@ -52,7 +52,7 @@ class ExistingRules:
         return name
 
 
-def usable_slug(name: str) -> str:
+def filename_safe_slug(name: str) -> str:
     """Returns a slug that is safe as a file name and in a shell: the name itself if it already is."""
     slug = name.lower()
     parts = slug.split("/")

@@ -10,7 +10,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
 from hardwon.exchange import existing_rules, records
-from hardwon.exchange.existing_rules import ExistingRules, usable_slug
+from hardwon.exchange.existing_rules import ExistingRules, filename_safe_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import ImportedRule
 from hardwon.guard.secrets import redact
@@ -68,7 +68,7 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
                 if error.reason not in ("bad_rule", "too_large", "unproven"):
                     raise
                 taking.done.skipped.append({"file": entry.file, "line": entry.line, "reason": redact(error.message)})
-        taking.queue()
+        taking.queue_for_review()
         if not (pack.is_filtered or pack.skipped):
             taking.done.dropped = taking.rules_dropped_from_pack()
     store.checkpoint()
@@ -118,10 +118,12 @@ class _Importer:
     def _add_new(self, entry: ImportedRule, rule: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']}"
         twin = self.in_force.get(rule.slug)
-        if self.held.status(key) == "rejected" or (twin and _without_provenance(twin) == _without_provenance(rule)):
+        if self.held.proposal_status(key) == "rejected" or (
+            twin and _without_provenance(twin) == _without_provenance(rule)
+        ):
             self._note_duplicate(rule, twin.slug if twin else "")
             return
-        soundness.require_sound(Draft(rule), self.store.config.wrappers)
+        soundness.require_valid_draft(Draft(rule), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         alike = [] if opposed else self.similar.duplicates(rule)
         if opposed or alike or self.distrust:
@@ -133,7 +135,7 @@ class _Importer:
             self.held.add_for_review(rule, key, note)
             if opposed or alike:
                 (self.done.conflicts if opposed else self.done.duplicates).append(
-                    _report_row(rule, opposed or alike, key)
+                    _similar_rule_report_row(rule, opposed or alike, key)
                 )
             return
         rule.slug = self.existing.reserve_slug(import_identity(rule), without_secrets(rule).slug)
@@ -151,37 +153,41 @@ class _Importer:
 
     def _update_existing(self, rule: Rule, own: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
-        if self.held.status(key) == "rejected":
+        if self.held.proposal_status(key) == "rejected":
             self._note_duplicate(rule, own.slug)
             return
-        soundness.require_sound(Draft(rule, own), self.store.config.wrappers)
+        soundness.require_valid_draft(Draft(rule, own), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         before, after = (
             rulefile.render(_without_provenance(one)).splitlines()
-            for one in (own, rule_changes.render_checked(rule, rule.slug)[0])
+            for one in (own, rule_changes.validate_and_render(rule, rule.slug)[0])
         )
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
         applied = self.confirmed and not (opposed or self.distrust)
         if applied:
-            self.held.close_proposal(rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"), key)
+            self.held.close_proposal(
+                rule_changes.amend_to_match(self.changing, rule, f"updated from {self.pack.origin}"), key
+            )
             self.similar.add(own.slug, rule)
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
             self.held.add_for_review(rule, key, note, own)
         if opposed:
-            self.done.conflicts.append(_report_row(rule, opposed, key))
+            self.done.conflicts.append(_similar_rule_report_row(rule, opposed, key))
         self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": key})
 
     def _note_duplicate(self, rule: Rule, slug: str) -> None:
         self.done.unchanged += 1
         if slug:
-            self.done.duplicates.append(_report_row(rule, [slug], ""))
+            self.done.duplicates.append(_similar_rule_report_row(rule, [slug], ""))
 
-    def queue(self) -> None:
+    def queue_for_review(self) -> None:
         """Queues the imported rules that need review, and adds their proposal ids to the import report."""
         submitted = Inbox(self.store).read_source(self.held, latest=0)
         ids = {one.proof.draft.key: one.proposal and one.proposal.id for one in submitted}
-        self.done.queued = sum(bool(number) and self.held.status(key) != "pending" for key, number in ids.items())
+        self.done.queued = sum(
+            bool(number) and self.held.proposal_status(key) != "pending" for key, number in ids.items()
+        )
         for listed in (*self.done.conflicts, *self.done.duplicates, *self.done.updates):
             listed["proposal"] = ids.get(listed["proposal"])
 
@@ -200,14 +206,14 @@ class _Importer:
             name,
             clock.today(),
             self.pack.commit,
-            records.digest(said.title, said.body, said.fields),
+            records.short_json_hash(said.title, said.body, said.fields),
         )
         fields |= {key: value for key, value in zip(_PROVENANCE, ours, strict=True) if value}
-        return Rule(usable_slug(rule.slug), rule.title, rule.body, fields)
+        return Rule(filename_safe_slug(rule.slug), rule.title, rule.body, fields)
 
 
 def _id_and_title_key(entry: ImportedRule) -> str:
-    return f"{entry.id} {records.digest(entry.rule.title)}".strip()
+    return f"{entry.id} {records.short_json_hash(entry.rule.title)}".strip()
 
 
 def _is_unrelated_rule(one: Rule, other: Rule) -> bool:
@@ -223,7 +229,7 @@ def _without_provenance(rule: Rule) -> Rule:
     return Rule(rule.slug, rule.title, rule.body, {k: v for k, v in rule.fields.items() if k not in _UNSAID})
 
 
-def _report_row(rule: Rule, slugs: list[str], key: str) -> Json:
+def _similar_rule_report_row(rule: Rule, slugs: list[str], key: str) -> Json:
     """Builds the import report's row for a rule that resembles existing rules.
 
     `proposal` holds a temporary key, which is replaced by the proposal's id once the rule is queued.

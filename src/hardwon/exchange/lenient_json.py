@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from hardwon.base import clock, dates
-from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.errors import BadInput, CorruptData
 from hardwon.base.strings import printable
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -16,10 +16,10 @@ _MAX_COUNT = 10**9
 _WORDED = {"testing": 0.5, "proven": 0.9, "high": 0.8, "medium": 0.6, "low": 0.4}
 
 
-class Document:
+class JsonFile:
     """Parses another tool's JSON file into `value`.
 
-    Raises Corrupt if it is not JSON, and BadInput if it is too large.
+    Raises CorruptData if it is not JSON, and BadInput if it is too large.
     """
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
@@ -27,24 +27,24 @@ class Document:
         if len(data) > MAX_BYTES:
             raise BadInput.in_file("too_large", name, 0, f"larger than {MAX_BYTES >> 20} MB")
         if not data.strip():
-            raise Corrupt.in_file("bad_json", name, 1, "not JSON: the file is empty")
+            raise CorruptData.in_file("bad_json", name, 1, "not JSON: the file is empty")
         try:
             self._text = data.decode(json.detect_encoding(data))
             self.value: Any = json.loads(self._text, parse_constant=str)
             too_deep = _is_too_deep(self.value)
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
-            raise Corrupt.in_file("bad_json", name, line, "not UTF-8; save the file as UTF-8") from None
+            raise CorruptData.in_file("bad_json", name, line, "not UTF-8; save the file as UTF-8") from None
         except ValueError as error:
             problem = f"not JSON: {getattr(error, 'msg', error)}"
-            raise Corrupt.in_file("bad_json", name, getattr(error, "lineno", 1), problem) from None
+            raise CorruptData.in_file("bad_json", name, getattr(error, "lineno", 1), problem) from None
         except RecursionError:
             too_deep = True
         if too_deep:
             raise BadInput.in_file("too_large", name, 0, f"nests deeper than {MAX_DEPTH}")
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str], name: str) -> "Document":
+    def read(cls, path: str | os.PathLike[str], name: str) -> "JsonFile":
         with open(path, "rb") as stream:
             return cls(stream, name)
 
@@ -82,7 +82,7 @@ def snake_case(name: object) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", str(name).strip()).lower()
 
 
-def text(record: Mapping[str, Any], *names: str) -> str:
+def text_field(record: Mapping[str, Any], *names: str) -> str:
     """Returns the first of the named values that the record has, without terminal control codes."""
     value = next((record[name] for name in names if record.get(name) is not None), "")
     return printable(strip_colours("\n".join(map(str, value)) if isinstance(value, list) else str(value))).strip()
@@ -99,11 +99,11 @@ def string_list(value: Any) -> list[str]:
     return [word for part in parts if part is not None and (word := str(part).strip().strip("\"'"))]
 
 
-def flag(value: Any) -> bool:
+def parse_bool(value: Any) -> bool:
     return str(value).strip().lower() in ("true", "yes", "on", "1")
 
 
-def count(record: Mapping[str, Any], name: str) -> int:
+def count_field(record: Mapping[str, Any], name: str) -> int:
     """Reads a count from a record. Raises ValueError."""
     value = record.get(name) or 0
     try:
@@ -112,18 +112,18 @@ def count(record: Mapping[str, Any], name: str) -> int:
         raise ValueError(f"{name}: {str(value)[:40]!r} is not a count") from None
 
 
-def time(record: Mapping[str, Any], *names: str) -> str:
+def timestamp_field(record: Mapping[str, Any], *names: str) -> str:
     """Parses the first of the named date fields that the record has, or returns empty. Raises ValueError."""
-    name = next((name for name in names if text(record, name).strip("-–—")), "")
+    name = next((name for name in names if text_field(record, name).strip("-–—")), "")
     try:
-        return clock.stamp(dates.parse(record[name])) if name else ""
+        return clock.iso_timestamp(dates.parse(record[name])) if name else ""
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
 
 
-def confidence(record: Mapping[str, Any]) -> float | None:
+def confidence_field(record: Mapping[str, Any]) -> float | None:
     """Reads a score, a word, a mark out of 5 or a percentage as a number from 0 to 1. Raises ValueError."""
-    given = text(record, "confidence_score", "confidence").lower().replace(",", ".")
+    given = text_field(record, "confidence_score", "confidence").lower().replace(",", ".")
     if not given or given in _WORDED:
         return _WORDED.get(given)
     if found := re.fullmatch(r"(\d*\.?\d+(?:e-\d+)?)\s*(%|/\s*5)?", given[:40]):

@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.errors import BadInput, CorruptData
 from hardwon.base.listing import ARCHIVE
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, printable
@@ -69,11 +69,11 @@ class Pack:
 def read(source: str, ref: str = "") -> Pack:
     """Reads a pack of rules from a file, a folder or a git URL.
 
-    Raises Corrupt for what is not JSON, fails a hash or holds no readable rule.
+    Raises CorruptData for what is not JSON, fails a hash or holds no readable rule.
     """
     if source == "-":
-        pack = _from_json(lenient_json.Document(sys.stdin.buffer, "stdin"), "stdin", "stdin")
-    elif ref or is_repository(source):
+        pack = _from_json(lenient_json.JsonFile(sys.stdin.buffer, "stdin"), "stdin", "stdin")
+    elif ref or is_git_url_or_bare_repo(source):
         with fetch_repository(source, ref) as tree:
             pack = _from_files(Pack(tree.origin, commit=tree.commit), tree.sizes, tree.contents)
     elif os.path.isdir(source):
@@ -83,18 +83,18 @@ def read(source: str, ref: str = "") -> Pack:
             Pack(_pack_name(source)), sizes, lambda names: [Path(source, one).read_bytes() for one in names]
         )
     elif os.path.exists(source):
-        pack = _from_json(lenient_json.Document.read(source, source), source, _pack_name(source))
+        pack = _from_json(lenient_json.JsonFile.read(source, source), source, _pack_name(source))
     else:
         raise BadInput("not_found", f"{redact(source)} is no file, folder or git URL")
     if pack.skipped and not pack.entries:
-        raise Corrupt("bad_rules", "{file}:{line}: {reason}; no rule could be read".format(**pack.skipped[0]))
+        raise CorruptData("bad_rules", "{file}:{line}: {reason}; no rule could be read".format(**pack.skipped[0]))
     pack.origin = one_line(redact(printable(pack.origin)), 200)
     return pack
 
 
-def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
+def _from_json(document: lenient_json.JsonFile, file: str, name: str) -> Pack:
     if (entries := document.entries("rules")) is None:
-        raise Corrupt("bad_rules", f"{file}:1: expected a list of rules, or an object with one under `rules`")
+        raise CorruptData("bad_rules", f"{file}:1: expected a list of rules, or an object with one under `rules`")
     _check_size(file, len(entries), 0)
     listed, top = document.entries_with_line_numbers("rules"), lenient_json.with_snake_keys(document.value)
     metadata = lenient_json.with_snake_keys(top.get("metadata"))
@@ -105,17 +105,17 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
             and record["_hash"] != records.record_hash(record)
         ):
             which = one_line(str(record.get("id", "")), 60)
-            raise Corrupt("bad_hash", f"{file}:{line}: rule {which} has changed since its export; nothing imported")
+            raise CorruptData("bad_hash", f"{file}:{line}: rule {which} has changed since its export; nothing imported")
     stated = metadata.get("manifest_hash")
     if stated and stated != records.manifest_hash(top["metadata"], entries):
-        raise Corrupt("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
-    workspace = re.split(r"[/\\]", lenient_json.text(metadata, "source_workspace").rstrip("/\\."))[-1]
-    exporter = "/".join(filter(None, (lenient_json.text(metadata, "agent_handle"), workspace)))
+        raise CorruptData("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
+    workspace = re.split(r"[/\\]", lenient_json.text_field(metadata, "source_workspace").rstrip("/\\."))[-1]
+    exporter = "/".join(filter(None, (lenient_json.text_field(metadata, "agent_handle"), workspace)))
     pack = Pack(
-        lenient_json.text(lenient_json.with_snake_keys(top.get("pack")), "name") or exporter or name,
+        lenient_json.text_field(lenient_json.with_snake_keys(top.get("pack")), "name") or exporter or name,
         has_manifest=bool(stated),
     )
-    pack.is_filtered = lenient_json.flag(metadata.get("filter_applied"))
+    pack.is_filtered = lenient_json.parse_bool(metadata.get("filter_applied"))
     for line, record in listed:
         try:
             pack.entries.append(entry := records.rule_from_record(record, file, line))
@@ -237,7 +237,7 @@ class FetchedTree:
         return printed
 
 
-def is_repository(source: str) -> bool:
+def is_git_url_or_bare_repo(source: str) -> bool:
     if os.path.exists(source):
         return all(os.path.exists(os.path.join(source, name)) for name in ("HEAD", "objects", "refs"))
     return bool(re.match(r"[^/]{2,}:", source)) or os.path.isdir(source.rpartition("#")[0])

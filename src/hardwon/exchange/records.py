@@ -46,23 +46,25 @@ class ImportedRule:
     unread: list[str] = field(default_factory=list)
 
     def validation_event(self, target: str) -> Event | None:
-        at = min(self.last_validated or self.rule.created or clock.stamp(), clock.stamp())
+        at = min(self.last_validated or self.rule.created or clock.iso_timestamp(), clock.iso_timestamp())
         if not self.validations and (not self.last_validated or at[:10] <= self.rule.created):
             return None
-        return Event("validated", at=clock.stamp(clock.to_epoch_seconds(at)), target=target, count=self.validations)
+        return Event(
+            "validated", at=clock.iso_timestamp(clock.to_epoch_seconds(at)), target=target, count=self.validations
+        )
 
 
-def digest(*values: Any) -> str:
+def short_json_hash(*values: Any) -> str:
     canonical = "".join(json.dumps(value, sort_keys=True) for value in values)
     return hashlib.sha256(canonical.encode()).hexdigest()[:16]
 
 
 def record_hash(record: dict[str, Any]) -> str:
-    return digest({key: value for key, value in record.items() if key not in ("_hash", "_original_id")})
+    return short_json_hash({key: value for key, value in record.items() if key not in ("_hash", "_original_id")})
 
 
 def manifest_hash(metadata: dict[str, Any], records: list[Any]) -> str:
-    return digest({key: value for key, value in metadata.items() if key != "manifest_hash"}, records)
+    return short_json_hash({key: value for key, value in metadata.items() if key != "manifest_hash"}, records)
 
 
 def record_from_rule(rule: Rule, created: str, last_validated: str, validations: int) -> dict[str, Any]:
@@ -89,7 +91,7 @@ def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
     if len(json.dumps(record, ensure_ascii=False)) > _MAX_RECORD:
         raise BadInput("too_large", f"it is larger than {rulefile.MAX_BYTES // 1024} KB")
     given = lenient_json.with_snake_keys({"rule": record} if isinstance(record, str) else record)
-    title = " ".join(lenient_json.text(given, *_TITLES).split())
+    title = " ".join(lenient_json.text_field(given, *_TITLES).split())
     if not title:
         raise BadInput("bad_rule", "it has no `rule` text")
     unread: list[str] = []
@@ -102,25 +104,25 @@ def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
             return None
 
     validated, kind = (
-        read_or_note_error(lenient_json.time, "last_validated") or "",
-        lenient_json.text(given, "type").upper(),
+        read_or_note_error(lenient_json.timestamp_field, "last_validated") or "",
+        lenient_json.text_field(given, "type").upper(),
     )
     stated = {
         "type": kind if kind in TYPES else rule_type(title),
-        "category": lenient_json.text(given, "category"),
-        "created": (read_or_note_error(lenient_json.time, "created") or validated)[:10],
-        "confidence": read_or_note_error(lenient_json.confidence),
+        "category": lenient_json.text_field(given, "category"),
+        "created": (read_or_note_error(lenient_json.timestamp_field, "created") or validated)[:10],
+        "confidence": read_or_note_error(lenient_json.confidence_field),
     }
-    name, reason = lenient_json.text(given, "id", "_original_id"), lenient_json.text(given, *_REASONS)
+    name, reason = lenient_json.text_field(given, "id", "_original_id"), lenient_json.text_field(given, *_REASONS)
     if isinstance(own := given.get("hardwon"), dict):
         rule = _rebuild_exported_rule(own, title, reason, stated if kind else stated | {"type": None})
-        name = lenient_json.text(own, "slug") or name
+        name = lenient_json.text_field(own, "slug") or name
     else:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
         rule = Rule(names.slugify(title), title, reason, _rename_invalid_fields(others | stated, unread))
     return ImportedRule(
-        rule, name, file, line, validated, read_or_note_error(lenient_json.count, "validation_count") or 0, unread
+        rule, name, file, line, validated, read_or_note_error(lenient_json.count_field, "validation_count") or 0, unread
     )
 
 
@@ -146,9 +148,11 @@ def _rebuild_exported_rule(own: dict[str, Any], title: str, reason: str, stated:
     given = own.get("fields", {key: value for key, value in own.items() if key not in ("slug", "body")})
     if not isinstance(given, dict):
         raise BadInput("bad_rule", "hardwon.fields is not an object")
-    body = lenient_json.text(own, "body")
+    body = lenient_json.text_field(own, "body")
     body = body if _first_paragraph(body) == reason else "\n\n".join([reason, *body.split("\n\n")[1:]]).strip()
-    rule = Rule(lenient_json.text(own, "slug") or names.slugify(title), title, body, fields.validate_fields(given))
+    rule = Rule(
+        lenient_json.text_field(own, "slug") or names.slugify(title), title, body, fields.validate_fields(given)
+    )
     implied = vars(rule) | {"category": rule.category.strip() or NO_CATEGORY}
     changed = {name: value for name, value in stated.items() if value not in (None, "", implied[name])}
     return rule.with_fields(**changed)
@@ -177,7 +181,7 @@ def export(store: Store, category: str = "") -> dict[str, Any]:
         "export_version": "1.4.0",
         "export_format": "learning-loop-rules",
         "agent_handle": os.environ.get("AGENT_HANDLE") or store.config.agent_handle or "anonymous",
-        "exported_at": clock.stamp()[:19] + "Z",
+        "exported_at": clock.iso_timestamp()[:19] + "Z",
         "source_workspace": store.config.project or os.path.basename(os.path.dirname(store.workspace.folder)),
         "filter_applied": bool(wanted),
         "filter_category": category.strip() or None,

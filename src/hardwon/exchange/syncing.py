@@ -15,7 +15,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import TYPES, Rule
 from hardwon.base.strings import printable
 from hardwon.base.workspace import Workspace, personal_rules_folder
-from hardwon.rules.known_text import KnownText
+from hardwon.rules.known_text import InstructionTextIndex
 from hardwon.rules.rulebook import Rulebook
 from hardwon.rules.rulefile import without_secrets
 
@@ -52,16 +52,16 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> SyncResult:
     name = workspace.relative(path)
     check_destination(workspace, path)
     own = sorted(book.project_rules(), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
-    old = _read_target(path, name)
-    written = KnownText({os.path.realpath(path): without_sync_block(old.decode("utf-8-sig", "replace"))})
-    own = [rule for rule in own if not _is_in_file(rule, written, workspace.root)]
+    old = _read_instruction_file(path, name)
+    written = InstructionTextIndex({os.path.realpath(path): without_sync_block(old.decode("utf-8-sig", "replace"))})
+    own = [rule for rule in own if not _is_rule_already_stated(rule, written, workspace.root)]
     new = _with_sync_block(old, "\n".join([_HEAD, "", *map(_format_rule, own)]), name)
     if write and new != old:
         files.write_atomic(path, new)
     return SyncResult(name, [rule.slug for rule in own], new != old)
 
 
-def _is_in_file(rule: Rule, written: KnownText, root: str) -> bool:
+def _is_rule_already_stated(rule: Rule, written: InstructionTextIndex, root: str) -> bool:
     """Returns whether the instruction file already states the rule, so that `sync` need not add it."""
     return written.has_quote(os.path.join(root, rule.source), rule.quote) if rule.quote else written.has_rule(rule)
 
@@ -70,7 +70,7 @@ def without_sync_block(text: str) -> str:
     return re.sub(f"(?s){BEGIN.decode()}.*?(?:{END.decode()}|$)", "", text)
 
 
-def _read_target(path: Path, name: str) -> bytes:
+def _read_instruction_file(path: Path, name: str) -> bytes:
     try:
         size = path.stat().st_size
     except FileNotFoundError:
@@ -103,7 +103,7 @@ def _format_rule(rule: Rule) -> str:
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
     label = f"**{rule.type}:** " if rule.type_prefix else ""
-    text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.ban_marker}\n{rule.body}").rstrip()
+    text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.prohibition_suffix}\n{rule.body}").rstrip()
     text = re.sub(r"<(!--\s*hardwon:)", r"&lt;\1", text, flags=re.IGNORECASE)
     item = "- " + textwrap.indent(text, "  ")[2:]
     return _IMPORT.sub(r"\\@", item) if "@" in item and _has_import(item) else item
@@ -133,7 +133,7 @@ def check_destination(workspace: Workspace, path: Path) -> None:
                 raise BadInput("outside_workspace", f"{said}; name its target to write there")
 
 
-def check_replaceable(workspace: Workspace, path: Path, kind: str) -> None:
+def check_safe_to_overwrite(workspace: Workspace, path: Path, kind: str) -> None:
     """Checks that an export or a report may be written to this path.
 
     Beyond `check_destination`, it may replace only an empty file or an earlier one of its kind.

@@ -10,7 +10,7 @@ import os
 import time
 
 from hardwon.base import files, listing, quick_json
-from hardwon.base.memory import Memory
+from hardwon.base.memory import LogBackedDict
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 
@@ -76,19 +76,22 @@ def log_weakened_rules(workspace: Workspace, earlier: dict[str, tuple[str, int]]
     log.compact()
 
 
-def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
+def texts_before_weakening(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
     """Returns the earlier text of each rule file that has been weakened since the given time."""
     return {
         path: text
         for path, versions in _weakened_rules_log(workspace).values.items()
         for at, text, written in reversed(versions or ())
-        if at >= nanoseconds and not _is_accepted(workspace, path, written)
+        if at >= nanoseconds and not _is_text_accepted_by_person(workspace, path, written)
     }
 
 
-def _is_accepted(workspace: Workspace, path: str, written: int) -> bool:
+def _is_text_accepted_by_person(workspace: Workspace, path: str, written: int) -> bool:
     """Returns whether the file's current text came from the person's own command, run after the time `written`."""
-    current, changes = _text_checksum(files.text_of(path)), _log_of_changes_by_person(workspace).values.get(path, ())
+    current, changes = (
+        _text_checksum(files.text_or_empty(path)),
+        _log_of_changes_by_person(workspace).values.get(path, ()),
+    )
     return any(written < at and text == current for at, text in changes)
 
 
@@ -96,9 +99,9 @@ def _text_checksum(text: str) -> str:
     return checksum(text.removeprefix("\ufeff").split())
 
 
-def _log_of_changes_by_person(workspace: Workspace) -> Memory:
-    return Memory(workspace, "cache", f"accepted {workspace.root}")
+def _log_of_changes_by_person(workspace: Workspace) -> LogBackedDict:
+    return LogBackedDict(workspace, "cache", f"accepted {workspace.root}")
 
 
-def _weakened_rules_log(workspace: Workspace) -> Memory:
-    return Memory(workspace, "cache", f"weakened {workspace.root}")
+def _weakened_rules_log(workspace: Workspace) -> LogBackedDict:
+    return LogBackedDict(workspace, "cache", f"weakened {workspace.root}")

@@ -43,7 +43,9 @@ def describe_discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
     """Describes how a call would discard rules or hook entries, or returns an empty string."""
     from hardwon.guard import approved
 
-    found = [one for one in _find_discards(call) if one.covers(workspace.rules) or FOLDER in "".join(one.paths)]
+    found = [
+        one for one in _files_git_would_discard(call) if one.covers(workspace.rules) or FOLDER in "".join(one.paths)
+    ]
     if any("ignored" in one.takes for one in found):
         return "removes ignored files, and the clients' hook entries are among them"
     held = approved.pinned_versions(workspace) if found else {}
@@ -58,8 +60,8 @@ def describe_discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
 
 def ask_before_discarding(call: ResolvedCall, disputed: list[str]) -> str:
     """Returns the question to ask if a line discards changes that may be the person's, or an empty string."""
-    found = [one for one in _find_discards(call) if not one.is_stash]
-    replaced = {one.path for edit in call.edits for one in (edit, *edit.within) if _discards_file_content(one)}
+    found = [one for one in _files_git_would_discard(call) if not one.is_stash]
+    replaced = {one.path for edit in call.edits for one in (edit, *edit.files_inside) if _discards_file_content(one)}
     at_risk = [path for path in disputed if path in replaced or any(one.covers(path) for one in found)]
     for path, state in _uncommitted_files(call.root, at_risk).items() if at_risk else ():
         if path in replaced or any(state in one.takes and one.covers(path) for one in found):
@@ -72,29 +74,35 @@ def _discards_file_content(file: ChangedFile) -> bool:
     return (file.deletes and not file.moved_to) or any(change.kind == "write" for change in changes)
 
 
-def _find_discards(call: ResolvedCall) -> Iterator[DiscardedFiles]:
+def _files_git_would_discard(call: ResolvedCall) -> Iterator[DiscardedFiles]:
     has_added = False
     for place, command in enumerate(call.commands):
         verb, given = arguments.parse_git(command)
-        if not verb or given.has("--help") or call.root_for_command(place) is None:
+        if not verb or given.has_option("--help") or call.root_for_command(place) is None:
             continue
         folder = call.folder_of_command(place) or call.cwd
         named = ["/" if word[:1] == ":" else os.path.normpath(os.path.join(folder, word)) for word in given.operands]
         has_added |= verb in ("add", "stage")
         changed = {"tracked", "untracked"} if has_added else {"tracked"}
-        is_forced = given.has("-f", "--force", "--discard-changes") and "--" not in command.words
-        if (verb == "reset" and given.has("--hard")) or (verb in ("checkout", "switch") and is_forced):
+        is_forced = given.has_option("-f", "--force", "--discard-changes") and "--" not in command.words
+        if (verb == "reset" and given.has_option("--hard")) or (verb in ("checkout", "switch") and is_forced):
             yield DiscardedFiles(["/"], changed)
-        elif (verb == "checkout" and not given.has("-b", "-B")) or (
-            verb == "restore" and (given.has("-W", "--worktree") or not given.has("-S", "--staged"))
+        elif (verb == "checkout" and not given.has_option("-b", "-B")) or (
+            verb == "restore" and (given.has_option("-W", "--worktree") or not given.has_option("-S", "--staged"))
         ):
             yield DiscardedFiles(named, {"tracked"})
-        elif verb == "clean" and not given.has("-n", "--dry-run"):
-            takes = {"ignored"} if given.has("-X") else {"untracked", "ignored"} if given.has("-x") else {"untracked"}
+        elif verb == "clean" and not given.has_option("-n", "--dry-run"):
+            takes = (
+                {"ignored"}
+                if given.has_option("-X")
+                else {"untracked", "ignored"}
+                if given.has_option("-x")
+                else {"untracked"}
+            )
             yield DiscardedFiles(named or [folder], takes)
         elif verb == "stash" and given.operands[:1] not in (["show"], ["list"], ["pop"], ["apply"], ["drop"]):
-            takes = changed | ({"untracked"} if given.has("-u", "--include-untracked") else set())
-            takes |= {"untracked", "ignored"} if given.has("-a", "--all") else set()
+            takes = changed | ({"untracked"} if given.has_option("-u", "--include-untracked") else set())
+            takes |= {"untracked", "ignored"} if given.has_option("-a", "--all") else set()
             is_limited = "--" in command.words or (given.operands[:1] == ["push"] and given.operands[1:])
             yield DiscardedFiles(named if is_limited else ["/"], takes, is_stash=True)
 
@@ -103,16 +111,17 @@ def _uncommitted_files(root: str, paths: list[str]) -> dict[str, str]:
     """Returns "tracked" or "untracked" for each file that differs from HEAD, at or below these paths."""
     specs = [f":(literal){path}" for path in paths]
     tracked = (
-        git.list_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", "HEAD", "--", *specs) or []
+        git.run_and_list_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", "HEAD", "--", *specs)
+        or []
     )
-    untracked = git.list_names(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *specs) or []
+    untracked = git.run_and_list_names(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *specs) or []
     states = dict.fromkeys(tracked, "tracked") | dict.fromkeys(untracked, "untracked")
     return {os.path.join(root, name): state for name, state in states.items()}
 
 
 def describe_indirect_change(workspace: Workspace, call: ResolvedCall) -> str:
     """Says how the call changes Hardwon's files indirectly, or returns empty."""
-    if _pipes_names_to_writer(call):
+    if _pipes_hardwon_paths_to_writer(call):
         return f"may change {FOLDER}"
     if what := next(filter(None, map(_indirect_change_by_command, call.commands)), ""):
         return what
@@ -128,7 +137,7 @@ def _indirect_change_by_command(command: Command) -> str:
     if program == "openclaw" and "hardwon" in words and {"disable", "uninstall"} & set(words):
         return "switches Hardwon off"
     verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
-    if verb == "clean" and arguments.parse_git(command)[1].has("-n", "--dry-run"):
+    if verb == "clean" and arguments.parse_git(command)[1].has_option("-n", "--dry-run"):
         return ""
     if _is_read_only_command(program, words):
         return ""
@@ -150,7 +159,7 @@ def _is_read_only_command(program: str, words: list[str]) -> bool:
     return program.startswith("sqlite") and ("-readonly" in words or bool(queries))
 
 
-def _pipes_names_to_writer(call: ResolvedCall) -> bool:
+def _pipes_hardwon_paths_to_writer(call: ResolvedCall) -> bool:
     """Returns whether one command passes file names to another that writes.
 
     As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files.

@@ -8,7 +8,7 @@ from hardwon.base.field_table import ENTRY_FIELDS, LOSS_TESTS
 from hardwon.guard import matchers
 from hardwon.guard.effects.target import Target
 from hardwon.guard.permission import allowance_key
-from hardwon.guard.verdict import Match, Unknown, Verdict
+from hardwon.guard.verdict import Match, Undecidable, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,15 +58,15 @@ def _add_matches(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
                 break
             path = target.names[0] if target.names else ""
             is_named = matches and (
-                len(matches) >= MAX_FILES_NAMED or any(_is_within_listed_path(one, path) for one in matches)
+                len(matches) >= MAX_FILES_NAMED or any(_is_same_or_inside_path(one, path) for one in matches)
             )
             if is_named and (path or not call.live):
                 continue
             try:
-                if not _entry_holds(target):
+                if not _entry_matches(target):
                     continue
                 match = _make_match(target, at, path)
-            except Unknown as doubt:
+            except Undecidable as doubt:
                 if not doubt.question:
                     if unknown is None or (doubt.limit and not unknown.note):
                         unknown = Match(rule, rule.enforce, doubt.limit, path)
@@ -87,26 +87,26 @@ def _add_matches(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
         verdict.unknown.append(unknown)
 
 
-def _entry_holds(target: Target) -> bool:
+def _entry_matches(target: Target) -> bool:
     """Returns whether all of an entry's tests hold for a target.
 
-    Raises Unknown if no test fails but one cannot be decided.
+    Raises Undecidable if no test fails but one cannot be decided.
     """
     doubt = None
     for name in target.entry.tests:
         if target.is_in_doubt and ENTRY_FIELDS[name].reads:
             continue
         try:
-            if not matchers.get(name).holds(target.entry.fields[name], target):
+            if not matchers.load_matcher(name).matches_target(target.entry.fields[name], target):
                 return False
-        except Unknown as error:
+        except Undecidable as error:
             doubt = error if doubt is None or doubt.question else doubt
     if target.file and target.kind == "write" and target.call.history.undoes_change(target.file):
         return False
     if target.is_in_doubt and target.kind == "message" and target.call.live:
-        raise Unknown(limit="the message comes from a file or a program that could not be read")
+        raise Undecidable(limit="the message comes from a file or a program that could not be read")
     if doubt or target.is_in_doubt:
-        raise doubt or Unknown
+        raise doubt or Undecidable
     return True
 
 
@@ -122,7 +122,7 @@ def _make_match(target: Target, entry: int, path: str, question: str = "") -> Ma
     return match
 
 
-def _is_within_listed_path(named: str, path: str) -> bool:
+def _is_same_or_inside_path(named: str, path: str) -> bool:
     """Returns whether `path` is the path `named`, or lies inside that folder."""
     return path == named or (bool(named) and path.startswith(named + "/"))
 
@@ -148,9 +148,9 @@ def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
     for place in filter(call.runs_in_this_workspace, places):
         route = call.commands[place].route if place is not None else ()
         if route and place is not None and "requires" not in entry.fields:
-            from hardwon.guard.routes import rule_recommends_route
+            from hardwon.guard.routes import rule_recommends_wrapper
 
-            if rule_recommends_route(rule, list(map(pattern, entry.fields["command"])), call, place):
+            if rule_recommends_wrapper(rule, list(map(pattern, entry.fields["command"])), call, place):
                 continue
         if not entry.tests_files:
             target = Target(rule, entry, call, "command", place)
@@ -177,7 +177,7 @@ def _edited_files(entry: Entry, call: ResolvedCall) -> Iterator[ChangedFile]:
     for edit in call.edits:
         if edit.names and (not edit.names[0].startswith("~/") or "paths" in entry.fields):
             yield edit
-            yield from edit.within
+            yield from edit.files_inside
 
 
 def _index_of_writing_command(file: ChangedFile, call: ResolvedCall) -> int | None:

@@ -12,7 +12,7 @@ from hardwon.base.tool_call import POWERSHELL, ToolCall
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.shell import read
+from hardwon.guard.shell import parse_line
 from hardwon.guard.shell.patterns import Pattern, matches
 from hardwon.guard.verdict import Verdict
 
@@ -60,7 +60,7 @@ def failing_examples(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str
     return found
 
 
-def example_from_action(action: ToolCall, is_new: bool = False) -> Example:
+def example_from_tool_call(action: ToolCall, is_new: bool = False) -> Example:
     """Turns a recorded call into an example."""
     if action.changes:
         change = action.changes[0]
@@ -82,7 +82,7 @@ def call_from_example(example: Example, branch: str = "main", wrappers: Sequence
     call.created = None if "before" not in parts else ()
     files = list(call.edits)
     if "path" in parts:
-        names = call.matchable_paths(call.resolved(parts["path"]))
+        names = call.matchable_paths(call.resolved_path(parts["path"]))
         files.append(file := ChangedFile(names, lambda: (parts.get("before", ""), parts.get("content", ""))))
         file.deletes = bool(parts.get("delete"))
         file.is_new = "before" not in parts and not file.deletes
@@ -117,7 +117,7 @@ def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[Change
         if verb == "add" and (not given.operands or "." in given.operands):
             files += [file for file in written if file.names]
         for word in (word for word in given.operands if verb in ("add", "commit") and word != "."):
-            names = call.matchable_paths(call.resolved(posixpath.join(command.cwd, word)))
+            names = call.matchable_paths(call.resolved_path(posixpath.join(command.cwd, word)))
             unseen = ChangedFile(names)
             unseen.is_new = unseen.lost_after = True
             if names:
@@ -134,10 +134,12 @@ def example_from_pattern(pattern: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def pattern_matches(pattern: str, line: str) -> bool:
-    return is_pattern(pattern) and any(matches(Pattern(pattern), command) for command in read(line).commands)
+    return is_valid_command_pattern(pattern) and any(
+        matches(Pattern(pattern), command) for command in parse_line(line).commands
+    )
 
 
-def is_pattern(text: str) -> bool:
+def is_valid_command_pattern(text: str) -> bool:
     try:
         Pattern(text)
     except ValueError:

@@ -7,7 +7,7 @@ import os
 from hardwon.base import system
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.strings import checksum, storable
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets import redact, redact_json
 from hardwon.guard.secrets.cues import is_secrets_file
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ def example_from_firing(call: ResolvedCall, match: Match) -> Example | None:
         if len(given) < len(call.action.input):
             parts = _match_excerpts(match, "content", call.input_text or "")
             given |= {"text": "\n".join(parts)} if parts else {}
-        return {"tool": call.action.tools[0], "input": redact_all(given)}
+        return {"tool": call.action.tools[0], "input": redact_json(given)}
     if match.kind == "read" and match.place is None:
         return {"read": redact(match.path)}
     is_short = call.line and len(call.line) <= MAX_COMMAND and match.kind != "commit"
@@ -40,7 +40,7 @@ def example_from_firing(call: ResolvedCall, match: Match) -> Example | None:
     is_short = is_short and not any(ENTRY_FIELDS[name].compares for one in match.rule.entries for name in one.fields)
     if match.path and match.kind in ("write", "commit") and not (is_short and "\n" not in call.line):
         files = [file for _, found in call.commits for file in found or ()] if match.kind == "commit" else call.edits
-        every = (one for file in files for one in (file, *file.within))
+        every = (one for file in files for one in (file, *file.files_inside))
         if file := next((one for one in every if match.path in one.names), None):
             return _file_example(file, match)
     return _command_example(call, match)
@@ -52,14 +52,14 @@ def matchers_checksum(rule: Rule) -> str:
 
 
 def _command_example(call: ResolvedCall, match: Match) -> Example:
-    line, folder = call.line, call.relative_path(call.resolved("."))
+    line, folder = call.line, call.relative_path(call.resolved_path("."))
     if len(line) > MAX_COMMAND and match.place is None:
         line = next(iter(_match_excerpts(match, "line", line)), line)
     elif len(line) > MAX_COMMAND and match.place is not None:
         import shlex
 
         line = shlex.join(word[:MAX_TEXT] for word in call.commands[match.place].words)
-        folder = call.relative_path(call.resolved(call.commands[match.place].cwd or "."))
+        folder = call.relative_path(call.resolved_path(call.commands[match.place].cwd or "."))
     elif match.place is not None and call.commands[match.place].where == "script":
         import shlex
 
@@ -77,13 +77,13 @@ def without_local_paths(example: Example, root: str) -> Example:
         return example
     import re
 
-    from hardwon.guard.shell import read
-    from hardwon.guard.shell.arguments import folder_of
+    from hardwon.guard.shell import parse_line
+    from hardwon.guard.shell.arguments import working_folder_of_command
 
     def relative_path_to_root(found: re.Match[str]) -> str:
         # After a `cd` earlier in the line, the root is further up.
-        commands = read(re.sub(r"[^;&|\n]*\Z", "", line[: found.start()], count=1) + " :").commands
-        entered = folder_of(commands, len(commands) - 1) if commands else ""
+        commands = parse_line(re.sub(r"[^;&|\n]*\Z", "", line[: found.start()], count=1) + " :").commands
+        entered = working_folder_of_command(commands, len(commands) - 1) if commands else ""
         way = system.relative(root, os.path.join(root, parts.get("cwd", ""), entered or ""))
         return "" if way == "." and found[1] else way + found[1]
 

@@ -19,7 +19,7 @@ class RuleIndex:
         self._postings: dict[str, dict[str, list[int]]] = {}
         for at, found in enumerate(self._prefilters):
             for kind, choices in found.items():
-                for word in entries.index_words(choices):
+                for word in entries.choose_index_words(choices):
                     self._postings.setdefault(kind, {}).setdefault(word, []).append(at)
         # For these, finding the indexed word is the whole test.
         self._plain = {
@@ -27,7 +27,7 @@ class RuleIndex:
             for kind in self._postings
         }
         self._searches = {kind: _WordSearch(list(words)) for kind, words in self._postings.items()}
-        self._for_names = lru_cache(maxsize=4096)(self._indexes_for_file_names)
+        self._for_names = lru_cache(maxsize=4096)(self._rule_indexes_for_file_names)
 
     def has_rules_of_kind(self, kind: str) -> bool:
         return kind in self._postings
@@ -41,7 +41,7 @@ class RuleIndex:
             places &= self._for_names(names)
         return [self.rules[at] for at in sorted(places)]
 
-    def _indexes_for_file_names(self, names: str) -> set[int]:
+    def _rule_indexes_for_file_names(self, names: str) -> set[int]:
         return self._indexes_of_rules_with_words("tree", names)
 
     def _indexes_of_rules_with_words(self, kind: str, text: str | None) -> set[int]:
@@ -52,7 +52,7 @@ class RuleIndex:
         places = {at for word in words for at in postings[word]}
         if text is not None:
             unsure = places - self._plain[kind]
-            places -= {at for at in unsure if not prefilter.text_passes(self._prefilters[at][kind], text)}
+            places -= {at for at in unsure if not prefilter.passes_prefilter(self._prefilters[at][kind], text)}
         return places
 
 

@@ -31,7 +31,9 @@ _LIMITS = {
 _FEW_FILES = 20
 
 
-def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
+def judge_live_call(
+    workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()
+) -> Verdict:
     """Returns the verdict on a live call.
 
     `rules` are the call's `candidate_rules`. `agents` are the caller's names; with none, every rule applies.
@@ -45,22 +47,22 @@ def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: t
     if may_touch_protected_files(call):
         from hardwon.guard import protection
 
-        question, verdict.is_own_command = protection.protection_question(workspace, call)
+        question, verdict.is_own_command = protection.question_if_rules_lifted(workspace, call)
         verdict.lifts_rules = bool(question)
-    if prefilter.may_exceed_limits(call.line):
+    if prefilter.may_exceed_parser_limits(call.line):
         call.parsed_line  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.parse_problem, "")
     return verdict
 
 
-def judge_by_rules(rules: RuleLookup, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
+def judge_by_rules_only(rules: RuleLookup, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
     return _evaluate_for_agents(candidate_rules(rules, call), call, agents)
 
 
 def _evaluate_for_agents(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -> Verdict:
     from hardwon.guard.verdict import Verdict
 
-    if not (rules := [rule for rule in rules if not agents or rule.applies_to(*agents)]):
+    if not (rules := [rule for rule in rules if not agents or rule.applies_to_agents(*agents)]):
         return Verdict([])
     from hardwon.guard.evaluation import evaluate
 
@@ -70,7 +72,7 @@ def _evaluate_for_agents(rules: list[Rule], call: ResolvedCall, agents: tuple[st
 def may_touch_protected_files(call: ResolvedCall) -> bool:
     """Cheap check: False means that the call is within the size limits and cannot change Hardwon's own files."""
     line = call.line
-    if prefilter.may_exceed_limits(line) or prefilter.may_disable_rules(call.prefilter_text):
+    if prefilter.may_exceed_parser_limits(line) or prefilter.may_disable_rules(call.prefilter_text):
         return True
     return bool(call.edits) or call.parse_problem in ("too_long", "too_deep")
 
@@ -97,7 +99,7 @@ def candidate_rules(rules: RuleLookup, call: ResolvedCall) -> list[Rule]:
     return list({id(rule): rule for rule in found}.values())
 
 
-def rules_requiring_run(rules: RuleLookup, call: ResolvedCall) -> list[Rule]:
+def rules_requiring_this_call(rules: RuleLookup, call: ResolvedCall) -> list[Rule]:
     """Returns the rules whose `requires` step this call's command or tool might fulfil."""
     found = rules.prefiltered("requires", call.prefilter_text) if call.line else []
     return found + rules.prefiltered("requires tool", "\n".join(call.action.tools).casefold())

@@ -8,11 +8,11 @@ from functools import cached_property, partial
 from hardwon.base.strings import checksum
 from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.effects.target import History
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.base.commit_log import RemovedNames
+    from hardwon.base.commit_log import RemovedPathsAndTasks
     from hardwon.base.conversation import Conversation, Turn
     from hardwon.base.workspace import Workspace
     from hardwon.guard.effects.call import ResolvedCall
@@ -33,10 +33,10 @@ class LiveHistory(History):
         self._met: dict[str, bool] = {}
         self._stale_by: list[str] = []
 
-    def changed_in_turn(self) -> list[ChangedFile]:
-        return self._changed_in_turn
+    def files_changed_in_turn(self) -> list[ChangedFile]:
+        return self._find_files_changed_in_turn
 
-    def files_that_outdated_run(self) -> list[str]:
+    def files_changed_since_required_run(self) -> list[str]:
         return self._stale_by
 
     def describe_removed_step(self, steps: list[tuple[str, list[str]]]) -> str:
@@ -47,16 +47,20 @@ class LiveHistory(History):
     def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
             return self.conversation is not None and self.conversation.done[checksum(sort, values)]
-        from hardwon.guard.requirements import Requirements
+        from hardwon.guard.requirements import RequiredStepTracker
 
         if (key := checksum(sort, values, counted, root)) not in self._met:
             try:
-                requirements = Requirements(self.workspace, self.call.worktree(root), self.conversation)
+                requirements = RequiredStepTracker(self.workspace, self.call.worktree(root), self.conversation)
                 is_changed = sort == "changed"
-                met = requirements.has_changed(values) if is_changed else requirements.is_met(sort, values, counted)
+                met = (
+                    requirements.has_changes_in_paths(values)
+                    if is_changed
+                    else requirements.is_met(sort, values, counted)
+                )
             except OSError:
                 what = "was changed" if sort == "changed" else "has succeeded since the last edit"
-                raise Unknown(f"Hardwon cannot tell whether `{values[0]}` {what}.") from None
+                raise Undecidable(f"Hardwon cannot tell whether `{values[0]}` {what}.") from None
             self._met[key] = met
             self._stale_by += requirements.files_that_outdated_run
         return self._met[key]
@@ -71,7 +75,7 @@ class LiveHistory(History):
         if f"{target.rule.slug} {act}" in conversation.confirmed:
             return True
         asked = ((request, phrase) for phrase in phrases for request in conversation.asked.get(phrase, ()))
-        return any(permission.request_covers(request, phrase, target) for request, phrase in asked)
+        return any(permission.request_permits_action(request, phrase, target) for request, phrase in asked)
 
     def was_created_in_conversation(self, file: ChangedFile) -> bool:
         if file.was_made is None:
@@ -109,25 +113,27 @@ class LiveHistory(History):
         return root is not None and git.output(root, "cat-file", "-e", f"HEAD:./{name}") is not None
 
     @cached_property
-    def _changed_in_turn(self) -> list[ChangedFile]:
+    def _find_files_changed_in_turn(self) -> list[ChangedFile]:
         if self.conversation is None or self._current_turn.began != self.conversation.turn_began:
             return []
         from hardwon.base import git
-        from hardwon.base.files import text_of
+        from hardwon.base.files import text_or_empty
 
         blobs, files = git.BlobReader(self.workspace.root), []
         for path in dict.fromkeys([*self._current_turn.edited.names(), *self._current_turn.baselines.names()]):
             if (name := self.call.relative_path(path)) and "\n" not in name:
                 before = blobs.lazy_text(f"HEAD:./{name}")
-                files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
+                files.append(
+                    file := ChangedFile([name], partial(lambda old, new: (old(), text_or_empty(new)), before, path))
+                )
                 file.path = path
         return skip_files_over_total_size(files)
 
     @cached_property
-    def _removed_paths_and_scripts(self) -> RemovedNames:
-        from hardwon.base.commit_log import RemovedNames
+    def _removed_paths_and_scripts(self) -> RemovedPathsAndTasks:
+        from hardwon.base.commit_log import RemovedPathsAndTasks
 
-        return RemovedNames(self.workspace.root, committed=True)  # or deleting a script would lift the rule
+        return RemovedPathsAndTasks(self.workspace.root, committed=True)  # or deleting a script would lift the rule
 
     @cached_property
     def _current_turn(self) -> Turn:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from hardwon.base import clock, files, quick_json
-from hardwon.base.memory import Memory
+from hardwon.base.memory import LogBackedDict
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from hardwon.base.text.requests import Request
+    from hardwon.base.text.requests import ActionRequest
     from hardwon.guard.effects.call import ResolvedCall
     from hardwon.guard.effects.target import Target
 
@@ -40,7 +40,7 @@ def allowance_key(call: ResolvedCall, kind: str, path: str, place: int | None) -
     return checksum(call.commands[place].cwd, kept)
 
 
-def hashed_request(request: Request) -> dict[str, Any]:
+def hashed_request(request: ActionRequest) -> dict[str, Any]:
     from hardwon.base.text.requests import is_in_word_list
 
     words = request.heads + request.others if request.has_object else []
@@ -55,7 +55,7 @@ def hashed_request(request: Request) -> dict[str, Any]:
     }
 
 
-def request_covers(request: dict[str, Any], phrase: str, target: Target) -> bool:
+def request_permits_action(request: dict[str, Any], phrase: str, target: Target) -> bool:
     """Returns whether a request that the person made earlier is for the action that is now being tested."""
     if request["specific"]:
         return True
@@ -113,7 +113,7 @@ def _word_hash(word: str) -> str:
 
 
 def record_stopped_call(workspace: Workspace, slug: str, acts: Sequence[str], call: str) -> None:
-    stops = Memory(workspace, "proofs", "stops")
+    stops = LogBackedDict(workspace, "proofs", "stops")
     stops.set(slug, [clock.now(), list(acts), call])
     stops.save()
     stops.compact()
@@ -121,13 +121,13 @@ def record_stopped_call(workspace: Workspace, slug: str, acts: Sequence[str], ca
 
 def last_stopped_call(workspace: Workspace, slug: str) -> tuple[list[str], str]:
     """Returns the allowance keys and the text of the call that a rule last stopped. Both are empty after a day."""
-    stop: list[Any] = Memory(workspace, "proofs", "stops").get(slug, [0.0, [], ""])
+    stop: list[Any] = LogBackedDict(workspace, "proofs", "stops").get(slug, [0.0, [], ""])
     return (stop[1], stop[2]) if abs(clock.now() - stop[0]) < clock.DAY else ([], "")
 
 
 def grant_allowance(workspace: Workspace, slug: str, seconds: float | None, acts: Sequence[str] = ()) -> str:
     """Stores an allowance that lets calls past a rule, and returns when it expires. A single-use one lasts a day."""
-    until = clock.stamp(clock.now() + (seconds or clock.DAY))
+    until = clock.iso_timestamp(clock.now() + (seconds or clock.DAY))
     workspace.private_folder("allowances")
     allowance = {"until": until, "once": seconds is None, "acts": list(acts)}
     files.write_atomic(_allowance_path(workspace, slug), quick_json.dumps(allowance), follow=False)
@@ -136,7 +136,11 @@ def grant_allowance(workspace: Workspace, slug: str, seconds: float | None, acts
 
 def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
     try:
-        found = (one for one in files.read_json_lines(_allowance_path(workspace, slug)) if one["until"] > clock.stamp())
+        found = (
+            one
+            for one in files.read_json_lines(_allowance_path(workspace, slug))
+            if one["until"] > clock.iso_timestamp()
+        )
         return any(set(one.get("acts") or acts).issuperset(acts) for one in found)
     except (OSError, KeyError, TypeError):
         return False  # what cannot be read must not take the guard down with it

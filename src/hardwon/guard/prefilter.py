@@ -116,7 +116,7 @@ def _sources_env_file(words: set[str], text: str) -> bool:
     return ".env" in text and not words.isdisjoint(("source", "."))
 
 
-def may_exceed_limits(line: str) -> bool:
+def may_exceed_parser_limits(line: str) -> bool:
     return len(line) > _SURELY_WITHIN_LIMITS or line.count("(") > MAX_DEPTH
 
 
@@ -132,17 +132,17 @@ def is_read_only(line: str) -> bool:
     if text is None or any(mark in text for mark in ("(", "`", "-exec", "-ok")):
         return False
     parts = text.replace(">&", " ").translate(_SEPARATORS).split("\n")
-    return all(changes_no_hidden_files(words) for words in map(str.split, parts) if words)
+    return all(has_no_implicit_writes(words) for words in map(str.split, parts) if words)
 
 
-def changes_no_hidden_files(words: list[str], writing: bool = False) -> bool:
+def has_no_implicit_writes(words: list[str], writing: bool = False) -> bool:
     """Returns whether a command changes no files or, with `writing`, only files that its arguments name."""
     if words[0] == "git":
         return _GIT_WRITING.isdisjoint(words) or (writing and words[1:2] in (["rm"], ["mv"]))
     return words[0] in _LOOKING or words[0].startswith(_LOOKING_CMDLETS) or (writing and words[0] in _PLAIN_WRITERS)
 
 
-def text_passes(choices: list[list[list[str]]], text: str) -> bool:
+def passes_prefilter(choices: list[list[list[str]]], text: str) -> bool:
     """Returns whether a text passes a prefilter: for at least one choice, it has a word from each group."""
     return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 

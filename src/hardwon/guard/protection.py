@@ -25,7 +25,7 @@ _SHARING = {
 }
 
 
-def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
+def question_if_rules_lifted(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
     """Returns the question to ask if a call would change Hardwon's rules or hooks, or empty if it would not.
 
     The second value says whether the question is about a `hardwon` command.
@@ -64,7 +64,7 @@ def hardwon_commands(call: ResolvedCall) -> list[HardwonCommand]:
     return [
         HardwonCommand(at, one.words[1:])
         for at, one in enumerate(call.commands)
-        if _is_hardwon(one) and not one.runs_in_container_or_host
+        if _is_hardwon(one) and not one.runs_in_container_or_remotely
     ]
 
 
@@ -76,25 +76,25 @@ def _is_hardwon(command: Command) -> bool:
 def _describe_protected_path(
     workspace: Workspace, edit: ChangedFile, real: Callable[[str], str], hook_files: list[str]
 ) -> str:
-    def touches(path: str) -> bool:
+    def edit_affects_path(path: str) -> bool:
         ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
 
-    if touches(workspace.private):
+    if edit_affects_path(workspace.private):
         return "Hardwon's private folder"
     # A workspace made further down would hide this one from calls that run there.
     parts = [name.casefold().split("/") for name in edit.names if not name.startswith("~/")]
     in_folder = any(FOLDER in one and one[one.index(FOLDER) + 1 :][:1] != ["brains"] for one in parts)
     if (
         in_folder
-        or touches(os.path.dirname(personal_rules_folder()))
-        or (touches(workspace.folder) and "brains" not in edit.path)
+        or edit_affects_path(os.path.dirname(personal_rules_folder()))
+        or (edit_affects_path(workspace.folder) and "brains" not in edit.path)
     ):
         return "its rules or settings"
     for name in hook_files:
         path = os.path.join(workspace.root, name)
         likely = edit.deletes or os.path.basename(name) == os.path.basename(edit.path).lower() or os.path.islink(path)
-        if likely and touches(path) and not _keeps_hooks_unchanged(edit):
+        if likely and edit_affects_path(path) and not _keeps_hooks_unchanged(edit):
             return "a client's hook entries"
     return ""
 

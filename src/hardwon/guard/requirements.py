@@ -8,9 +8,9 @@ from itertools import takewhile
 
 from hardwon.base import git, globs, reflog
 from hardwon.base.files import changed_at
-from hardwon.base.memory import Memory
+from hardwon.base.memory import LogBackedDict
 from hardwon.base.strings import checksum
-from hardwon.guard.effects.changed_file import is_generated_by_tools, is_source
+from hardwon.guard.effects.changed_file import is_generated_by_tools, is_source_code_file
 from hardwon.guard.effects.commands import git_replaces_files_between, matching_commands
 from hardwon.guard.matchers import paths
 from hardwon.guard.prefilter import READERS
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from hardwon.base.commit_log import RemovedNames
+    from hardwon.base.commit_log import RemovedPathsAndTasks
     from hardwon.base.conversation import Conversation
     from hardwon.base.workspace import Workspace
     from hardwon.base.worktree import Worktree
@@ -45,7 +45,7 @@ _SELECTING = (
 )
 
 
-class Requirements:
+class RequiredStepTracker:
     """Checks and records required steps against the state of a working tree.
 
     `counted` are globs for the files whose edits count; with none, all do. Raises OSError if git cannot tell.
@@ -70,7 +70,9 @@ class Requirements:
             raise OSError("a run cannot be recorded")
         return False
 
-    def note_success(self, sort: str, values: list[str], counted: list[str], packages: Sequence[str] = ()) -> None:
+    def record_step_success(
+        self, sort: str, values: list[str], counted: list[str], packages: Sequence[str] = ()
+    ) -> None:
         """Records that a required step succeeded, along with the current state of the changed files.
 
         If the run covered only some `packages`, changed files in other packages remain untested.
@@ -86,18 +88,18 @@ class Requirements:
 
     def record_report_files(self, nanoseconds: int) -> None:
         """Records the non-code files that a required run wrote as its reports, so that they do not count as edits."""
-        names = [name for name in self.tree.status if not is_source(name) and not is_generated_by_tools(name)]
+        names = [name for name in self.tree.status if not is_source_code_file(name) and not is_generated_by_tools(name)]
         written = [name for name in names if changed_at(os.path.join(self.tree.root, name)) >= nanoseconds]
         is_new = {name: not self.tree.status[name].head for name in written}
         reports = [name for name in written if is_new[name] or any(word in name.lower() for word in _REPORTING)]
         self.proofs.set("reports", list(dict.fromkeys([*self.proofs.get("reports", []), *reports]))[-_MAX_REPORTS:])
         self.proofs.save()
 
-    def edited_since(self, counted: list[str], nanoseconds: int) -> bool:
+    def has_edits_since(self, counted: list[str], nanoseconds: int) -> bool:
         paths = (os.path.join(self.tree.root, name) for name in _files_whose_edits_count(self.tree.status, counted))
         return any(changed_at(path) >= nanoseconds for path in paths)
 
-    def has_changed(self, paths: list[str]) -> bool:
+    def has_changes_in_paths(self, paths: list[str]) -> bool:
         """Returns whether any of the paths is changed: uncommitted, or ahead of the upstream or the default branch."""
         if _files_whose_edits_count(self.tree.status, paths):
             return True
@@ -120,15 +122,15 @@ class Requirements:
     def _files_changed_since(self, base: str) -> list[str] | None:
         if not self.tree.head:
             return None
-        return git.list_names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
+        return git.run_and_list_names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
 
     def _files_committed_in_conversation(self, in_turn: bool) -> list[str]:
         checkout, conversation = self.tree.checkout, self.conversation
         if checkout is None or conversation is None:
             return []
         mark = (conversation.turn_marks if in_turn else conversation.marks)[checkout.top]
-        runs = reflog.consecutive_commit_ranges(reflog.moves_since(checkout, mark))
-        return [name for run in runs for name in self.tree.committed_since(*run)]
+        runs = reflog.consecutive_commit_ranges(reflog.head_moves_since(checkout, mark))
+        return [name for run in runs for name in self.tree.files_committed_since(*run)]
 
     def _files_changed_since_state(self, state: Any, counted: list[str]) -> list[str] | None:
         """Returns the files that differ from a recorded state of the tree, or None if no state was recorded."""
@@ -136,7 +138,7 @@ class Requirements:
         if not isinstance(state, dict):
             return None
         try:
-            committed = tree.committed_since(state["head"])
+            committed = tree.files_committed_since(state["head"])
         except OSError:  # that commit is gone
             return None
         names = _files_whose_edits_count([*state["files"], *tree.status, *committed], counted)
@@ -158,20 +160,22 @@ class Requirements:
     def _is_in_other_package(self, name: str, package: str) -> bool:
         """Returns whether a file is code of another package, in a language that this package also uses."""
         parent = posixpath.dirname(package)
-        if name.startswith(f"{package}/") or "/" not in name or not is_source(name):
+        if name.startswith(f"{package}/") or "/" not in name or not is_source_code_file(name):
             return False
         if parent and name.startswith(f"{parent}/"):
             return "/" in name.removeprefix(f"{parent}/")
-        return bool(git.list_names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
+        return bool(
+            git.run_and_list_names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}")
+        )
 
 
-def describe_impossible_steps(leftovers: RemovedNames, steps: list[tuple[str, list[str]]]) -> str:
+def describe_impossible_steps(leftovers: RemovedPathsAndTasks, steps: list[tuple[str, list[str]]]) -> str:
     """Names the deleted script or file that makes all of the required steps impossible, or returns empty."""
-    found = [_describe_missing_target(leftovers, sort, value) for sort, values in steps for value in values]
+    found = [_describe_removed_path_or_task(leftovers, sort, value) for sort, values in steps for value in values]
     return found[0] if all(found) else ""
 
 
-def path_of_step(sort: str, value: str) -> str:
+def path_needed_by_step(sort: str, value: str) -> str:
     """Returns the file or folder that a step of `requires` needs, or empty."""
     from hardwon.base.commit_log import path_named_by_glob
 
@@ -182,8 +186,8 @@ def path_of_step(sort: str, value: str) -> str:
     return path_named_by_glob(script) if sort != "tool" and "/" in script and "*" not in script else ""
 
 
-def _describe_missing_target(leftovers: RemovedNames, sort: str, value: str) -> str:
-    if not (path := path_of_step(sort, value)):
+def _describe_removed_path_or_task(leftovers: RemovedPathsAndTasks, sort: str, value: str) -> str:
+    if not (path := path_needed_by_step(sort, value)):
         return leftovers.describe_removed_task(value.split()) if sort in ("command", "ran") else ""
     is_there = os.path.lexists(os.path.join(leftovers.root, path)) or (
         "/" not in value and leftovers.exists_in_any_folder(path)
@@ -191,8 +195,8 @@ def _describe_missing_target(leftovers: RemovedNames, sort: str, value: str) -> 
     return f"`{path}`" if not is_there and leftovers.removed_paths([path]) else ""
 
 
-def open_run_records(workspace: Workspace, root: str) -> Memory:
-    return Memory(workspace, "proofs", root)
+def open_run_records(workspace: Workspace, root: str) -> LogBackedDict:
+    return LogBackedDict(workspace, "proofs", root)
 
 
 def step_key(sort: str, values: list[str], counted: list[str]) -> str:
@@ -212,8 +216,12 @@ def index_of_successful_run(pattern: str, counted: list[str], call: ResolvedCall
 
     It counts only if the line's success proves that it ran, and nothing later in the line edits a file.
     """
-    runs = [n for n in matching_commands([pattern], call, through_runners=True) if _is_real_run(call.commands[n])]
-    is_edited = runs and any(edit.place > runs[-1] and paths.covers(counted, edit) for edit in call.edits)
+    runs = [
+        n
+        for n in matching_commands([pattern], call, through_runners=True)
+        if _succeeded_and_is_not_dry_run(call.commands[n])
+    ]
+    is_edited = runs and any(edit.place > runs[-1] and paths.globs_cover_file(counted, edit) for edit in call.edits)
     return (
         runs[-1]
         if runs and not is_edited and not git_replaces_files_between(call, runs[-1], len(call.commands))
@@ -221,7 +229,7 @@ def index_of_successful_run(pattern: str, counted: list[str], call: ResolvedCall
     )
 
 
-def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
+def packages_covered_by_command(call: ResolvedCall, place: int) -> list[str]:
     """Returns the monorepo packages that a command is limited to by its folder or arguments. Empty means all."""
     folder = call.folder_of_command(place) or call.root
     named = (os.path.normpath(os.path.join(folder, word)) for word in call.commands[place].words[1:] if "/" in word)
@@ -272,5 +280,5 @@ def runs_fewer_tests(run: list[str], than: list[str]) -> bool:
     )
 
 
-def _is_real_run(command: Command) -> bool:
+def _succeeded_and_is_not_dry_run(command: Command) -> bool:
     return command.proven and not _ONLY_SHOWING & set(command.words)

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from hardwon.guard.prefilter import TASK_TOOLS
-from hardwon.guard.shell import Command, read
+from hardwon.guard.shell import Command, parse_line
 from hardwon.guard.shell.patterns import matches
 from hardwon.guard.shell.reading import CONTAINER
 
@@ -23,7 +23,7 @@ _PLACING = frozenset({"in", "inside", "within", "through", "via", "outside", "us
 _FOR_CONTAINERS = ("container", "containers", "docker", "compose")
 
 
-def rule_recommends_route(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
+def rule_recommends_wrapper(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
     """Returns whether the rule recommends a script or wrapper through which the command at `place` runs.
 
     Its `pass` examples and its text are both searched.
@@ -33,7 +33,7 @@ def rule_recommends_route(rule: Rule, patterns: list[Pattern], call: ResolvedCal
     fitting = [one for one in patterns if matches(one, inner)]
     is_bare = not any(one.terms for one in fitting)
     examples = [one if isinstance(one, str) else one.get("command", "") for one in rule.examples.get("pass", ())]
-    for commands in (read(example).commands for example in examples):
+    for commands in (parse_line(example).commands for example in examples):
         for one in commands:
             if one.task and any(_is_same_script(one, step, is_bare) for step in route):
                 return True

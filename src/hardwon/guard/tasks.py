@@ -6,7 +6,7 @@ import os
 
 from hardwon.base import quick_json, system
 from hardwon.base.caching import lru_cache
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.guard import prefilter
 
 TYPE_CHECKING = False
@@ -45,7 +45,7 @@ class Task:
         self.folder = ""
 
 
-class Tasks:
+class TaskFile:
     """The scripts or targets defined in one file, such as a Makefile. `default` runs when none is named."""
 
     def __init__(self, path: str = "") -> None:
@@ -57,7 +57,7 @@ class Tasks:
         self.default = ""
 
 
-def find(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> Tasks:
+def load_nearest_task_file(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> TaskFile:
     """Finds and reads the task file that a tool would use in a folder.
 
     Tools other than make also search parent folders.
@@ -66,11 +66,11 @@ def find(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> Task
         for path in (os.path.join(folder, name) for name in names or FILES[tool]):
             if os.path.isfile(path):
                 status = os.stat(path)
-                return _read_tasks(tool, path, status.st_mtime_ns) if status.st_size <= MAX_BYTES else Tasks()
+                return _read_tasks(tool, path, status.st_mtime_ns) if status.st_size <= MAX_BYTES else TaskFile()
         if tool == "make" or folder == root:
             break
         folder = os.path.dirname(folder)
-    return Tasks()
+    return TaskFile()
 
 
 def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
@@ -83,7 +83,7 @@ def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
     while tools := {prefilter.TASK_TOOLS[word] for word in words if word in prefilter.TASK_TOOLS}:
         count = len(found)
         for tool in tools:
-            file = find(tool, folder, root)
+            file = load_nearest_task_file(tool, folder, root)
             wanted = words | {f"{when}{word}" for word in words for when in ("pre", "post")} | {file.default, "test"}
             found |= {(tool, name): file.variables[name] for name in words & file.variables.keys()}
             for name in wanted & file.tasks.keys():
@@ -105,7 +105,7 @@ def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
 def scripts_mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
     """Lists the project's top-level scripts that contain a command with the given prefilter words, as `NAME (FILE)`."""
     found = []
-    for file in (find(tool, root, root) for tool in FILES):
+    for file in (load_nearest_task_file(tool, root, root) for tool in FILES):
         for name, task in file.tasks.items():
             steps = [set(step.replace("/", " ").translate(_BREAKS).split()) for step in task.steps]
             if any(all(words.intersection(group) for group in groups) for words in steps for groups in choices):
@@ -120,16 +120,16 @@ def _may_run_in_other_folder(words: list[str]) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _read_tasks(tool: str, path: str, _changed_at: int) -> Tasks:
-    found = Tasks(path)
+def _read_tasks(tool: str, path: str, _changed_at: int) -> TaskFile:
+    found = TaskFile(path)
     try:
-        _READERS[tool](text_of(path), found)
+        _READERS[tool](text_or_empty(path), found)
     except (ValueError, TypeError, AttributeError, RecursionError):  # the tool itself would refuse the file
-        return Tasks()
+        return TaskFile()
     return found
 
 
-def _read_package_json(text: str, found: Tasks) -> None:
+def _read_package_json(text: str, found: TaskFile) -> None:
     package = quick_json.loads(text)
     found.name = str(package.get("name", ""))
     installed = [*package.get("dependencies", ()), *package.get("devDependencies", ())]
@@ -137,7 +137,7 @@ def _read_package_json(text: str, found: Tasks) -> None:
     found.tasks = {name: Task([line]) for name, line in package.get("scripts", {}).items() if isinstance(line, str)}
 
 
-def _read_makefile(text: str, found: Tasks) -> None:
+def _read_makefile(text: str, found: TaskFile) -> None:
     """Reads a Makefile's targets. Lines inside `ifeq` and similar are skipped, since it is unknown whether they run."""
     lines, current = text.replace("\\\n", " ").split("\n")[::-1], list[Task]()
     depth, includes = 0, 0
@@ -151,14 +151,14 @@ def _read_makefile(text: str, found: Tasks) -> None:
             depth = max(0, depth + (-1 if first.startswith("end") else 1))
         elif first.lstrip("-") == "include" and not depth and (includes := includes + 1) <= _MAX_INCLUDES:
             for name in reversed(line.split()[1:]):
-                included = text_of(os.path.join(os.path.dirname(found.path), name))
+                included = text_or_empty(os.path.join(os.path.dirname(found.path), name))
                 lines += included.replace("\\\n", " ").split("\n")[::-1] if len(included) <= MAX_BYTES else []
         elif first and not first.startswith("#"):
             current = _read_makefile_line(line.partition("#")[0], found, is_sure=not depth)
     found.default = found.variables.get(".DEFAULT_GOAL", found.default)
 
 
-def _read_makefile_line(line: str, found: Tasks, is_sure: bool) -> list[Task]:
+def _read_makefile_line(line: str, found: TaskFile, is_sure: bool) -> list[Task]:
     """Parses one Makefile line, a variable assignment or a rule header. Returns the targets that the header defines."""
     left, equals, value = line.partition("=")
     if equals and ":" not in left.rstrip(": "):
@@ -183,7 +183,7 @@ def _read_makefile_line(line: str, found: Tasks, is_sure: bool) -> list[Task]:
     return tasks
 
 
-def _read_justfile(text: str, found: Tasks) -> None:
+def _read_justfile(text: str, found: TaskFile) -> None:
     task, aliases = Task([]), {}
     for line in text.replace("\\\n", " ").split("\n"):
         left, assigns, value = line.partition(":=")
@@ -205,7 +205,7 @@ def _read_justfile(text: str, found: Tasks) -> None:
     found.tasks |= {alias: Task([], [name]) for alias, name in aliases.items()}
 
 
-def _read_mise(text: str, found: Tasks) -> None:
+def _read_mise(text: str, found: TaskFile) -> None:
     import tomllib
 
     for name, given in tomllib.loads(text).get("tasks", {}).items():
@@ -215,19 +215,21 @@ def _read_mise(text: str, found: Tasks) -> None:
         found.tasks |= {alias: Task([], [name]) for alias in _as_strings(table.get("alias"))}
 
 
-def _read_poe(text: str, found: Tasks) -> None:
+def _read_poe(text: str, found: TaskFile) -> None:
     import tomllib
 
-    def steps(given: Any, in_sequence: bool = False) -> list[str]:
+    def shell_commands_of_task(given: Any, in_sequence: bool = False) -> list[str]:
         if isinstance(given, str):
             return [f"poe {given}" if in_sequence else given]
         if isinstance(given, list):
-            return [step for one in given for step in steps(one, in_sequence=True)]
+            return [step for one in given for step in shell_commands_of_task(one, in_sequence=True)]
         own = _as_strings(given.get("cmd") or given.get("shell"))
-        return own + steps([*_as_strings(given.get("ref")), *given.get("sequence", [])])
+        return own + shell_commands_of_task([*_as_strings(given.get("ref")), *given.get("sequence", [])])
 
     for name, given in tomllib.loads(text).get("tool", {}).get("poe", {}).get("tasks", {}).items():
-        found.tasks[name] = Task(steps(given), _as_strings(given.get("deps")) if isinstance(given, dict) else [])
+        found.tasks[name] = Task(
+            shell_commands_of_task(given), _as_strings(given.get("deps")) if isinstance(given, dict) else []
+        )
 
 
 def _as_strings(value: object) -> list[str]:

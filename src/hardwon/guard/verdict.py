@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Unknown(Exception):
+class Undecidable(Exception):
     """Raised when a test cannot be decided from what is known.
 
     With a `question`, the person is asked. With a `limit`, they are told which limit was exceeded.
@@ -81,7 +81,7 @@ class Verdict(Record):
         return next((level for level in ENFORCEMENTS if level in levels), "none")
 
     @property
-    def unjudged(self) -> list[Match]:
+    def unchecked_rule_matches(self) -> list[Match]:
         return [match for match in self.unknown if match.note]
 
     def with_matches(self, matches: list[Match]) -> Verdict:
@@ -107,6 +107,6 @@ class Verdict(Record):
 
     def as_json(self) -> dict[str, object]:
         facts = {"decision": self.decision, "matches": [m.as_json() for m in self.matches], "question": self.question}
-        facts["unjudged"] = [match.as_json() for match in self.unjudged]
+        facts["unjudged"] = [match.as_json() for match in self.unchecked_rule_matches]
         facts["notices"] = [match.as_json() for match in self.notices]
         return facts | {"overruled": [match.as_json() for match in self.overruled]}

@@ -7,7 +7,7 @@ import os
 from hardwon.base import files, reflog
 from hardwon.base.hook_event import MARK
 from hardwon.base.strings import checksum, one_line
-from hardwon.guard.judging import rules_requiring_run
+from hardwon.guard.judging import rules_requiring_this_call
 from hardwon.inbox.capture import calls, fixes
 
 TYPE_CHECKING = False
@@ -28,15 +28,15 @@ def handle(hook: HookContext) -> None:
     key, has_run = calls.running_call_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
-        hook.run_logging_errors(lambda _: keep_approved_rules(hook, *began))
+        hook.run_logging_errors(lambda _: pin_rules_weakened_by_call(hook, *began))
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     # If a call that was held ran after all, the person let it through.
-    held = hook.conversation.held[calls.call_identity(action)] if has_run else []
+    held = hook.conversation.held[calls.stable_call_key(action)] if has_run else []
     if held or ((action.command or not (action.changes or action.reads)) and hook.conversation.may_have_changed):
         from hardwon.hook import tracking
 
-        hook.run_logging_errors(lambda _: tracking.after_call(hook, key, result, bool(held)))
+        hook.run_logging_errors(lambda _: tracking.track_changes_after_call(hook, key, result, bool(held)))
     if not has_run:
         return
     if hook.event.answers and hook.agent.just_stopped:
@@ -52,21 +52,21 @@ def handle(hook: HookContext) -> None:
                 book.workspace.root,
                 problem=calls.redact_and_clip(action.command, 500),
             )
-    hook.conversation.held[calls.call_identity(action)] = []
+    hook.conversation.held[calls.stable_call_key(action)] = []
     if hook.workspace.captures:
-        hook.run_logging_errors(_follow_failures)
+        hook.run_logging_errors(_track_failure_and_offer_fix)
     for book, call in views:
-        if rules := rules_requiring_run(book, call):
-            from hardwon.hook.required_runs import note_result
+        if rules := rules_requiring_this_call(book, call):
+            from hardwon.hook.required_runs import record_required_run_result
 
-            note_result(hook, book.workspace, call, rules, result.status)
+            record_required_run_result(hook, book.workspace, call, rules, result.status)
             if result.task:
                 from hardwon.hook import required_runs
 
-                required_runs.note_background_start(hook, action, result.task)
+                required_runs.record_background_run_start(hook, action, result.task)
 
 
-def _follow_failures(hook: HookContext) -> None:
+def _track_failure_and_offer_fix(hook: HookContext) -> None:
     error = fixes.error_signature(hook.event)
     failure, fix = fixes.update_unfixed_failure(hook.agent.failure or None, hook.event, error)
     hook.agent.failure = failure or {}
@@ -88,19 +88,19 @@ def offer_fix(hook: HookContext, signature: str, command: str) -> None:
             hook.tell_model(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
 
     if hook.agent.fix_offered[key] != hook.agent.context:
-        opening.try_open(hook.workspace, tell_model_of_fix)
+        opening.run_with_store_if_unlocked(hook.workspace, tell_model_of_fix)
 
 
-def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
+def pin_rules_weakened_by_call(hook: HookContext, began: int, mark: int) -> None:
     """Keeps the approved version of each rule that the finished call weakened, and tells the agent."""
     from hardwon.guard import approved
 
     names: list[str] = []
     for workspace in (book.workspace for book in hook.all_rulebooks()):
-        if weakened := approved.weakened_since(workspace, began):
+        if weakened := approved.texts_before_weakening(workspace, began):
             brought = _files_changed_by_git(workspace, list(weakened), mark)
             texts = {path: text for path, text in weakened.items() if path not in brought}
-            texts = {path: text for path, text in texts.items() if files.text_of(path) != text}
+            texts = {path: text for path, text in texts.items() if files.text_or_empty(path) != text}
             approved.pin_approved_versions(workspace, approved.pinned_versions(workspace) | texts)
             names += map(workspace.relative, sorted(texts))
     if names:
@@ -112,17 +112,19 @@ def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
 def _files_changed_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:
     """Returns the files, among `paths`, whose latest change came from a git pull, merge or switch."""
     from hardwon.base import git
-    from hardwon.base.worktree import incoming_files
+    from hardwon.base.worktree import files_being_merged_in
 
     root = workspace.root
     if workspace.checkout is None:
         return set()
-    found = {os.path.join(root, name) for name in incoming_files(root, workspace.checkout)}
-    for old, new, what in reflog.moves_since(workspace.checkout, mark):
+    found = {os.path.join(root, name) for name in files_being_merged_in(root, workspace.checkout)}
+    for old, new, what in reflog.head_moves_since(workspace.checkout, mark):
         is_forward = what.startswith("reset") and git.output(root, "merge-base", "--is-ancestor", new, old) is None
         if old and (what.startswith(_BRINGING) or is_forward):
-            for name in git.list_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new) or ():
+            for name in (
+                git.run_and_list_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new) or ()
+            ):
                 path = os.path.join(root, name)
-                if path in paths and git.blob_text(root, f"{new}:./{name}") == files.text_of(path):
+                if path in paths and git.blob_text(root, f"{new}:./{name}") == files.text_or_empty(path):
                     found.add(path)
     return found

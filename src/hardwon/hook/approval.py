@@ -47,14 +47,16 @@ def build_approval_dialog(hook: HookContext, call: ResolvedCall) -> None:
                 "a line cannot both propose and accept. Propose first, then accept in a call of its own."
             )
         if approving and hook.client.CAN_ASK:
-            hook.flush()
-            _fill_dialog(hook, call, approving, [one for one in commands if one.is_lifting and one not in approving])
+            hook.flush_to_spool()
+            _add_previews_to_dialog(
+                hook, call, approving, [one for one in commands if one.is_lifting and one not in approving]
+            )
     except _PreviewUnavailable as refusal:
         hook.reply.decision = "deny"
         hook.reply.reason = f"{MARK} Stopped: the person must see the very text that they approve, so {refusal}"
 
 
-def _fill_dialog(
+def _add_previews_to_dialog(
     hook: HookContext, call: ResolvedCall, approving: list[HardwonCommand], others: list[HardwonCommand]
 ) -> None:
     parts, is_accepting = [], any(map(_accepted_ids, approving))
@@ -67,7 +69,7 @@ def _fill_dialog(
             parts.append(_describe_expected_failure(error))
     parts += [f"The line also runs: hardwon {one_line(' '.join([one.name, *one.arguments]))}" for one in others]
     text = "\n\n".join(parts)
-    if len(text.encode(errors="replace")) < hook.bytes_left:
+    if len(text.encode(errors="replace")) < hook.reply_bytes_left:
         hook.reply.reason = f"{MARK} {text}\n\n{hook.reply.reason.removeprefix(MARK).strip()}"
     elif is_accepting:
         raise _PreviewUnavailable(
@@ -82,7 +84,7 @@ def _accepted_ids(command: HardwonCommand) -> list[str]:
 def _parse_options(command: HardwonCommand) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for option, value in command_table.split_arguments(
-        names.repeat_option_for_ids([*command.leading, *command.arguments])
+        names.repeat_option_before_each_id([*command.leading, *command.arguments])
     )[1]:
         found.setdefault(option.lstrip("-"), []).append("true" if value is None else value)
     return found
@@ -101,7 +103,7 @@ def _preview_teach(store: Store, command: HardwonCommand) -> list[_DialogContent
         return [f"This sends the sentence to {one_line(options['model'][-1])}, and its draft cannot be shown here."]
     return [
         _DialogContent(
-            teaching.prepare(store, sentence, options, "global" in options, _QUICK_CALLS).proof, "this rule", []
+            teaching.draft_and_prove(store, sentence, options, "global" in options, _QUICK_CALLS).proof, "this rule", []
         )
     ]
 
@@ -141,7 +143,7 @@ def _preview_accept(store: Store, command: HardwonCommand) -> list[_DialogConten
                 store, proposal, rule.with_fields(enforce=level[-1].lower()), _QUICK_CALLS
             )
         else:
-            review = reviewing.reviews(store, [proposal], _QUICK_CALLS)[0]
+            review = reviewing.prove_for_review(store, [proposal], _QUICK_CALLS)[0]
         source = [f"Source: {_DRAFTERS.get(proposal.origin, proposal.origin)}. {proposal.note}".strip()]
         for piece in proposal.evidence[-_QUOTES:]:
             origin = piece.get("source") or clock.local_day(piece.get("at", ""))
@@ -152,7 +154,7 @@ def _preview_accept(store: Store, command: HardwonCommand) -> list[_DialogConten
 
 def _dialog_text(shown: _DialogContent, command: HardwonCommand) -> str:
     """Formats a rule for the dialog. The question and the result come first, since one client shows only the start."""
-    draft, lines = shown.proof.draft, shown.proof.lines()
+    draft, lines = shown.proof.draft, shown.proof.report_lines()
     question = f"Put {shown.name} in force{' in all your projects' if draft.personal else ''}?"
     if draft.amends:
         question = f"{'Retire' if draft.retires else 'Change'} rule:{draft.amends.slug} by {shown.name}?"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from hardwon.base import reflog
-from hardwon.base.tool_call import Result
+from hardwon.base.tool_call import ToolResult
 from hardwon.guard.judging import candidate_rules, may_touch_protected_files
 from hardwon.inbox.capture import calls
 
@@ -31,7 +31,7 @@ def handle(hook: HookContext) -> None:
         hook.agent.just_stopped = hook.agent.just_stopped if action.tools == ["ToolSearch"] else []
     views = hook.scopes.resolve_in_each_workspace(action)
     call = views[0][1]
-    hook.conversation.held[calls.call_identity(action)] = []
+    hook.conversation.held[calls.stable_call_key(action)] = []
     commits_unseen = "commit" in call.line and (
         hook.conversation.may_have_changed or hook.book.has_rules_of_kind("tree")
     )
@@ -47,7 +47,7 @@ def handle(hook: HookContext) -> None:
     if hook.reply.decision != "deny" and is_worth_noting:
         from hardwon.hook import tracking
 
-        hook.run_logging_errors(lambda _: tracking.before_call(hook, views, matches))
+        hook.run_logging_errors(lambda _: tracking.track_changes_before_call(hook, views, matches))
     hook.run_logging_errors(lambda _: _record_call(hook, call))
     if (
         hook.reply.decision != "deny"
@@ -58,9 +58,9 @@ def handle(hook: HookContext) -> None:
         began = [time.time_ns(), reflog.current_position(checkout) if checkout else -1]
         hook.conversation.calls_began[calls.running_call_key(action)] = began
     if "hardwon" in call.line and hook.reply.decision != "deny":
-        hook.run_logging_errors(lambda _: _note_hardwon_command(hook, call))
+        hook.run_logging_errors(lambda _: _mark_command_as_agent_started(hook, call))
     if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:
-        hook.run_logging_errors(_store_spool)
+        hook.run_logging_errors(_move_spool_to_database)
     if not hook.reply.decision:
         calls_by_book = dict(views)
         hook.run_logging_errors(
@@ -70,10 +70,11 @@ def handle(hook: HookContext) -> None:
 
 def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
     """Evaluates the call, and puts the decision in the hook's reply. Returns every match, including allowed ones."""
-    from hardwon.guard.judging import judge
+    from hardwon.guard.judging import judge_live_call
 
     verdict, *others = (
-        judge(book.workspace, call, found, hook.agents) for (book, call), found in zip(views, rules, strict=True)
+        judge_live_call(book.workspace, call, found, hook.agents)
+        for (book, call), found in zip(views, rules, strict=True)
     )
     for other in others:
         verdict = verdict.merged_with(other)
@@ -85,10 +86,10 @@ def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits
         from hardwon.guard.discarding import ask_before_discarding
 
         verdict.question = ask_before_discarding(views[0][1], hook.conversation.disputed)
-    if verdict.unjudged:
+    if verdict.unchecked_rule_matches:
         from hardwon.hook import lapses
 
-        lapses.report_unjudged(hook, verdict)
+        lapses.report_unchecked_rules(hook, verdict)
     hook.may_change_rules = verdict.lifts_rules
     if verdict.matches or verdict.question or verdict.asked:
         from hardwon.hook.enforcing import enforce
@@ -103,23 +104,23 @@ def _record_call(hook: HookContext, call: ResolvedCall) -> None:
     hook.agent.last = "acted" if denied or not (call.line or call.action.changes) else "rejected"
     if call.line and hook.book.has_rules_of_kind("requires"):
         hook.agent.call_began = hook.file_time
-    hook.record_call(Result("denied") if denied else None, call)
+    hook.record_call(ToolResult("denied") if denied else None, call)
 
 
-def _note_hardwon_command(hook: HookContext, call: ResolvedCall) -> None:
+def _mark_command_as_agent_started(hook: HookContext, call: ResolvedCall) -> None:
     from hardwon.base import spool
 
     hook.conversation.announced = spool.record_agent_started_command(hook.workspace, call.line)
 
 
-def _store_spool(hook: HookContext) -> None:
+def _move_spool_to_database(hook: HookContext) -> None:
     """Moves queued records into the database before the agent runs `hardwon propose`.
 
     In a sandbox that command cannot do so itself, and it needs the records to prove its draft.
     """
     from hardwon.upkeep import opening
 
-    opening.try_open(hook.workspace)
+    opening.run_with_store_if_unlocked(hook.workspace)
 
 
 def _score_advice_for_call(book: Rulebook, call: ResolvedCall) -> dict[str, float]:

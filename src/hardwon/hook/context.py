@@ -7,13 +7,13 @@ import time
 from hardwon import clients
 from hardwon.base import reflog, spool
 from hardwon.base.conversation import Conversation
-from hardwon.base.hook_event import MARK, HookEvent, Reply
+from hardwon.base.hook_event import MARK, HookEvent, HookReply
 from hardwon.base.strings import checksum, estimate_tokens, printable, storable
-from hardwon.base.tool_call import Result
+from hardwon.base.tool_call import ToolResult
 from hardwon.base.workspace import Workspace
 from hardwon.inbox.capture import calls, private_files
 from hardwon.rules.rulebook import Rulebook
-from hardwon.rules.scopes import Scopes
+from hardwon.rules.scopes import WorkspaceRulebooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hardwon.base.rule import Rule
     from hardwon.guard.effects.call import ResolvedCall
     from hardwon.rules import recall
-    from hardwon.rules.known_text import KnownText
+    from hardwon.rules.known_text import InstructionTextIndex
 
 
 _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the real one
@@ -42,9 +42,9 @@ class HookContext:
         self.conversation = Conversation.load(workspace, event.conversation)
         self.conversation.id, self.conversation.client = event.conversation, event.client
         self.agent = self.conversation.agent(event.subagent)
-        self.scopes = Scopes(self.book, self.conversation, time.monotonic() + JUDGING_SECONDS)
+        self.scopes = WorkspaceRulebooks(self.book, self.conversation, time.monotonic() + JUDGING_SECONDS)
         self.file_time = self.started - _FILE_CLOCK_LAG  # which HARDWON_NOW does not move
-        self.reply = Reply()
+        self.reply = HookReply()
         self.may_change_rules = False  # the person is asked to let this call do so
         self.entries: list[dict[str, Any]] = []
         self._elsewhere: dict[str, list[dict[str, Any]]] = {}  # entries for other workspaces, by root
@@ -64,13 +64,13 @@ class HookContext:
             faults.log(self.workspace, f"hook {self.event.client} {self.event.kind}", error)
 
     @property
-    def bytes_left(self) -> int:
+    def reply_bytes_left(self) -> int:
         """Returns how many more bytes fit in the reply."""
         return clients.CONTEXT_BYTES - len((self.reply.context + self.reply.reason).encode(errors="replace")) - 2
 
     def tell_model(self, text: str) -> None:
         """Adds text for the model to the hook's reply, unless it would exceed the reply's size limit."""
-        if text and len(text.encode(errors="replace")) <= self.bytes_left:
+        if text and len(text.encode(errors="replace")) <= self.reply_bytes_left:
             self.reply.context = f"{self.reply.context}\n\n{text}".strip()
 
     def notify_person(self, lines: list[str]) -> None:
@@ -81,12 +81,12 @@ class HookContext:
         self.scopes.close()
         self.book.close()
         self.book = Rulebook(self.workspace, _INDEXING_SECONDS)
-        self.scopes = Scopes(self.book, self.conversation, self.scopes.deadline)
+        self.scopes = WorkspaceRulebooks(self.book, self.conversation, self.scopes.deadline)
 
     def all_rulebooks(self) -> list[Rulebook]:
         """Returns the rulebooks of this workspace, its parents, and others that the conversation has touched."""
         others = filter(None, map(self.workspace.workspace_at, self.conversation.roots))
-        return [*self.scopes.rulebooks_upwards(), *map(self.scopes.open, others)]
+        return [*self.scopes.own_and_parent_rulebooks(), *map(self.scopes.open_rulebook, others)]
 
     def record_head_position(self, workspace: Workspace | None = None) -> None:
         """Saves git's reflog position at a turn's first call, to tell the turn's commits from older ones."""
@@ -108,14 +108,14 @@ class HookContext:
     def was_shown(self, slug: str) -> bool:
         return self.agent.shown[slug] == self.agent.context
 
-    def note_shown(self, rule: Rule, via: str, again: bool = False, root: str = "") -> None:
+    def record_rule_shown(self, rule: Rule, via: str, again: bool = False, root: str = "") -> None:
         if again or not self.was_shown(rule.slug):
             self.agent.shown[rule.slug] = self.agent.context
             self.record_rule_event("rule_loaded", rule, root, tokens=estimate_tokens(rule.text), data={"via": via})
 
     def show_rules(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
         """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
-        scores = [(book, score(book)) for book in self.scopes.rulebooks_upwards()]
+        scores = [(book, score(book)) for book in self.scopes.own_and_parent_rulebooks()]
         if via != "action" or any(scored for _, scored in scores):
             _show_rules(self, scores, via)
 
@@ -131,10 +131,10 @@ class HookContext:
         entries = self.entries if root in ("", self.workspace.root) else self._elsewhere.setdefault(root, [])
         entries.append({"event": vars(event), "branch": storable(self.event.branch)})
 
-    def record_call(self, result: Result | None, call: ResolvedCall | None = None) -> None:
+    def record_call(self, result: ToolResult | None, call: ResolvedCall | None = None) -> None:
         """Queues the tool call for storing. This is done before it runs, and again with its result afterwards."""
         action = self.event.action
-        key = calls.call_identity(action) if action and not action.id else ""
+        key = calls.stable_call_key(action) if action and not action.id else ""
         keeps_input = bool(action and action.input and self._has_rule_for_tool(action.tools))
         repeat = self.conversation.runs[key]
         self.entries += calls.spool_entries_for_call(self.event, self.workspace.root, result, call, repeat, keeps_input)
@@ -144,7 +144,7 @@ class HookContext:
     def _has_rule_for_tool(self, names: list[str]) -> bool:
         rules = [
             rule
-            for book in self.scopes.rulebooks_upwards()
+            for book in self.scopes.own_and_parent_rulebooks()
             for rule in book.prefiltered("tool", "\n".join(names).casefold())
         ]
         if not rules:
@@ -153,7 +153,7 @@ class HookContext:
 
         return any(matches_tool_name(entry.values("tool"), names) for rule in rules for entry in rule.entries)
 
-    def flush(self) -> None:
+    def flush_to_spool(self) -> None:
         batches = [(self.scopes.rulebook_at(root).workspace, entries) for root, entries in self._elsewhere.items()]
         batches.append((self.workspace, self.entries))
         self.entries, self._elsewhere = [], {}
@@ -173,7 +173,7 @@ class HookContext:
             self.conversation.memory.save()
         return {name for name in names if known[checksum(root, name)] == "yes"}
 
-    def finish(self) -> Reply:
+    def save_state_and_build_reply(self) -> HookReply:
         reply = self.reply
         if reply.notice and not self.client.SHOWS_NOTICES:
             self.tell_model(f"{MARK} Tell the person:\n{reply.notice}")
@@ -184,8 +184,8 @@ class HookContext:
         met = [root for root in self.scopes.roots() if root != self.workspace.outermost.root]
         self.conversation.roots = list(dict.fromkeys([*self.conversation.roots, *met]))[-_MAX_ROOTS:]
         self.conversation.memory.save()
-        self.run_logging_errors(HookContext.flush)
-        return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))
+        self.run_logging_errors(HookContext.flush_to_spool)
+        return HookReply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))
 
 
 def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
@@ -203,7 +203,7 @@ def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]
         if lists_titles:
             agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
         if (scored := {slug: score for slug, score in scored.items() if slug not in seen}) or titles:
-            budget, room, known = book.config.budget, max(hook.bytes_left, 1), _loaded_instructions(hook)
+            budget, room, known = book.config.budget, max(hook.reply_bytes_left, 1), _loaded_instructions(hook)
             # A rule whose line the agent has is shown only when the agent reaches its scope.
             unwanted = [slug for slug in scored if via != "action" or scored[slug] < recall.ALWAYS]
             quoted = (
@@ -211,27 +211,33 @@ def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]
             )
             scored = {slug: score for slug, score in scored.items() if slug not in quoted}
             titles = [row for row in titles if row[0] not in quoted]
-            _add_to_reply(hook, book, recall.choose(book, scored, budget, hook.agents, room, known, titles), via)
+            _add_chosen_rules_to_reply(
+                hook, book, recall.choose(book, scored, budget, hook.agents, room, known, titles), via
+            )
 
 
-def _rules_already_in_instructions(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
+def _rules_already_in_instructions(book: Rulebook, known: InstructionTextIndex, slugs: list[str]) -> set[str]:
     root = book.workspace.root
-    return {slug for slug, source, quote in book.quotes(slugs) if known.has_quote(f"{root}/{source}", quote)}
+    return {
+        slug
+        for slug, source, quote in book.quoted_instruction_lines(slugs)
+        if known.has_quote(f"{root}/{source}", quote)
+    }
 
 
-def _add_to_reply(hook: HookContext, book: Rulebook, choice: recall.ChosenRules, via: str) -> None:
+def _add_chosen_rules_to_reply(hook: HookContext, book: Rulebook, choice: recall.ChosenRules, via: str) -> None:
     agent, root = hook.agent, book.workspace.root
     hook.tell_model(choice.text)
     for rule in choice.rules:
-        hook.note_shown(rule, via, root=root)
+        hook.record_rule_shown(rule, via, root=root)
     for rule in choice.known:  # still a use, or the rule would be reported as unused
         agent.shown[rule.slug] = agent.context
         hook.record_rule_event("rule_loaded", rule, root, tokens=0, data={"via": "file"})
-    agent.named.fill(list(choice.too_long), agent.context)
-    agent.left_out.fill(choice.left_out, agent.context)
+    agent.named.set_many(list(choice.too_long), agent.context)
+    agent.left_out.set_many(choice.left_out, agent.context)
 
 
-def _loaded_instructions(hook: HookContext) -> KnownText | None:
+def _loaded_instructions(hook: HookContext) -> InstructionTextIndex | None:
     event = hook.event
     if event.subagent:
         return None  # some kinds of subagent get no instruction files
@@ -240,6 +246,6 @@ def _loaded_instructions(hook: HookContext) -> KnownText | None:
     read_at = hook.agent.context_began or time.time_ns()
     if not (texts := instruction_files.read(event.client, hook.workspace.root, event.origin or event.cwd, read_at)):
         return None
-    from hardwon.rules.known_text import KnownText
+    from hardwon.rules.known_text import InstructionTextIndex
 
-    return KnownText(texts)
+    return InstructionTextIndex(texts)

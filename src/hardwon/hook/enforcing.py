@@ -34,7 +34,7 @@ _UNSEEN = (
 
 def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     call = views[0][1]
-    verdict = without_overruled(hook, verdict)
+    verdict = drop_overridden_personal_rules(hook, verdict)
     matches = _without_repeated_reminders(hook, verdict.matches)
     is_approved = calls.exact_call_key(call.action) in hook.conversation.approved
     excused = [match for match in matches if is_approved and match.enforce == "ask"]
@@ -46,7 +46,7 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
         excused += use_allowances(hook, allowed) + verdict.asked
     verdict = verdict.with_matches([match for match in matches if match not in excused])
     decision = verdict.decision
-    told = [match for match in verdict.matches if decision != "warn" or _should_tell_again(hook, match)]
+    told = [match for match in verdict.matches if decision != "warn" or _is_reminder_due(hook, match)]
     if decision == "warn":
         hook.tell_model(_format_verdict_for_agent(hook, decision, told) if told else "")
     elif decision != "none":
@@ -64,9 +64,9 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
         hook.run_logging_errors(lambda _: approval.build_approval_dialog(hook, call))
 
 
-def without_overruled(hook: HookContext, verdict: Verdict) -> Verdict:
+def drop_overridden_personal_rules(hook: HookContext, verdict: Verdict) -> Verdict:
     """Drops matches of personal rules that a project rule overrides, and tells the person once about each."""
-    verdict = hook.scopes.with_precedence(verdict)
+    verdict = hook.scopes.set_aside_overruled_matches(verdict)
     for match in verdict.overruled:
         if not hook.conversation.told[key := f"overruled {match.rule.slug}"]:
             hook.conversation.told[key] = True
@@ -76,7 +76,7 @@ def without_overruled(hook: HookContext, verdict: Verdict) -> Verdict:
 
 def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
     """Returns the matches that the person has allowed with `hardwon allow`, using up single-use allowances."""
-    firsts = one_per_rule(_allowed_matches(hook, matches))
+    firsts = first_match_per_rule(_allowed_matches(hook, matches))
     used = [
         one.rule
         for one in firsts
@@ -85,13 +85,13 @@ def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
     return [match for match in matches if match.rule in used]
 
 
-def record_stopped_acts(hook: HookContext, matches: list[Match], call: str = "") -> None:
+def record_stopped_actions(hook: HookContext, matches: list[Match], call: str = "") -> None:
     """Remembers which actions were stopped, so that `hardwon allow` or a yes in the next message can permit them."""
     askable = [one for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
     acts = {f"{one.rule.slug} {act}" for one in askable for act in one.acts}
     hook.agent.just_stopped = sorted(acts)
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
-    for first in one_per_rule(matches):
+    for first in first_match_per_rule(matches):
         workspace = hook.scopes.rulebook_at(first.root).workspace
         permission.record_stopped_call(workspace, first.rule.slug, _actions_matched_by_rule(matches, first), call)
 
@@ -99,7 +99,7 @@ def record_stopped_acts(hook: HookContext, matches: list[Match], call: str = "")
 def _allowed_matches(hook: HookContext, matches: list[Match]) -> list[Match]:
     rules = [
         first.rule
-        for first in one_per_rule(matches)
+        for first in first_match_per_rule(matches)
         if permission.is_allowed(
             hook.scopes.rulebook_at(first.root).workspace, first.rule.slug, _actions_matched_by_rule(matches, first)
         )
@@ -122,7 +122,7 @@ def _without_repeated_reminders(hook: HookContext, matches: list[Match]) -> list
     return due
 
 
-def _should_tell_again(hook: HookContext, match: Match) -> bool:
+def _is_reminder_due(hook: HookContext, match: Match) -> bool:
     told = hook.agent.warned[f"{match.rule.slug} {match.path}"]
     return not told or told[0] != hook.agent.context or abs(clock.now() - told[1]) > LONG_GAP
 
@@ -137,7 +137,7 @@ def _format_verdict_for_agent(
         way_out = _describe_how_to_allow(hook, stopping, takes_yes=decision == "ask" and not question)
     elif verdict and verdict.is_own_command and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
-    rules = explain_matches(matches, hook.bytes_left // (2 if decision == "ask" else 1) - 600)
+    rules = explain_matches(matches, hook.reply_bytes_left // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
@@ -155,13 +155,13 @@ def _describe_how_to_allow(hook: HookContext, stopping: list[Match], takes_yes: 
 
 def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
     decision = verdict.decision
-    for match in one_per_rule(excused):
+    for match in first_match_per_rule(excused):
         hook.record_rule_event("override", match.rule, match.root, **_firing_details(views, match))
     for match in told:
         hook.agent.warned[f"{match.rule.slug} {match.path}"] = [hook.agent.context, clock.now()]
-    for match in one_per_rule(told):
-        hook.note_shown(match.rule, match.enforce, again=match.enforce == "remind", root=match.root)
-    for match in one_per_rule(verdict.matches):
+    for match in first_match_per_rule(told):
+        hook.record_rule_shown(match.rule, match.enforce, again=match.enforce == "remind", root=match.root)
+    for match in first_match_per_rule(verdict.matches):
         hook.conversation.fired = match.rule.slug
         if match.enforce in ("deny", "ask"):
             hook.record_rule_event("stopped", match.rule, match.root, **_firing_details(views, match))
@@ -171,11 +171,11 @@ def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: lis
                 "violation" if again else "warning", match.rule, match.root, **_firing_details(views, match)
             )
             hook.conversation.warned[match.rule.slug] = True
-    stopping = [match for match in one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
-    hook.conversation.held[calls.call_identity(views[0][1].action)] = [match.rule.slug for match in stopping]
+    stopping = [match for match in first_match_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
+    hook.conversation.held[calls.stable_call_key(views[0][1].action)] = [match.rule.slug for match in stopping]
     if stopping:
         call = _describe_call(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
-        record_stopped_acts(hook, [match for match in verdict.matches if match.enforce in ("deny", "ask")], call)
+        record_stopped_actions(hook, [match for match in verdict.matches if match.enforce in ("deny", "ask")], call)
         hook.conversation.last_stop = [stopping[0].rule.slug, call]
 
 
@@ -194,7 +194,7 @@ def _describe_call(call: ResolvedCall, match: Match) -> str:
     return calls.redact_and_clip(call.action.command or f"{verb} {match.path}".strip(), 2000)
 
 
-def one_per_rule(matches: list[Match]) -> list[Match]:
+def first_match_per_rule(matches: list[Match]) -> list[Match]:
     firsts: dict[tuple[str, str], Match] = {}
     for match in matches:
         firsts.setdefault((match.rule.slug, match.rule.title), match)
@@ -207,9 +207,9 @@ def explain_matches(matches: list[Match], room: int) -> list[str]:
     A rule whose text does not fit in `room` bytes is shown by its title.
     """
     parts = []
-    for first in one_per_rule(matches):
+    for first in first_match_per_rule(matches):
         rule = first.rule
-        files = _list_files([match for match in matches if match.rule == rule and match.path])
+        files = _format_matched_files([match for match in matches if match.rule == rule and match.path])
         for text in (first.text, f"{rule.title[:200]} (see `hardwon show rule:{rule.slug}`)"):
             if (size := len(f"{text}{files}".encode(errors="replace")) + 2) <= room:
                 parts.append(text + files)
@@ -218,7 +218,7 @@ def explain_matches(matches: list[Match], room: int) -> list[str]:
     return parts
 
 
-def _list_files(matches: list[Match]) -> str:
+def _format_matched_files(matches: list[Match]) -> str:
     places = [one_line(match.path, 120) + (f":{match.line}" if match.line else "") for match in matches]
     more = f" and {len(places) - _FILES_NAMED} more" if len(places) > _FILES_NAMED else ""
     wording = _UNSEEN if any(match.kind == "tree" for match in matches) else "Files: {}" if places[1:] else "File: {}"

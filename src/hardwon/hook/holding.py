@@ -18,7 +18,7 @@ MAX_HOLDS = 4  # in a turn
 
 
 def block_end_of_turn(hook: HookContext, verdict: Verdict) -> None:
-    verdict = enforcing.without_overruled(hook, verdict)
+    verdict = enforcing.drop_overridden_personal_rules(hook, verdict)
     holder = hook.agent if hook.event.subagent else hook.conversation  # what a subagent leaves still holds the turn
     earlier = holder.holds
     told = {key for keys in earlier for key in keys}
@@ -26,8 +26,8 @@ def block_end_of_turn(hook: HookContext, verdict: Verdict) -> None:
     due = [one for one in due if _breach_key(one) not in told and len(earlier) < MAX_HOLDS]
     asked = [one for one in verdict.asked if _breach_key(one) not in told]
     excused = enforcing.use_allowances(hook, due)
-    for match in enforcing.one_per_rule([*excused, *asked]):
-        hook.record_rule_event("override", match.rule, match.root, problem=_describe_breach(match))
+    for match in enforcing.first_match_per_rule([*excused, *asked]):
+        hook.record_rule_event("override", match.rule, match.root, problem=_breach_location_text(match))
     if due or asked:
         holder.holds = [*earlier, list(map(_breach_key, due + asked))]
     due = [match for match in due if match not in excused]
@@ -39,20 +39,20 @@ def block_end_of_turn(hook: HookContext, verdict: Verdict) -> None:
     if not due or not hook.conversation.memory.save():
         return
     heading = "Before you finish:" if holding else "Your last turn went against these rules. Put that right:"
-    text = "\n\n".join([f"{MARK} {heading}", *enforcing.explain_matches(due, hook.bytes_left // 2 - 100)])
+    text = "\n\n".join([f"{MARK} {heading}", *enforcing.explain_matches(due, hook.reply_bytes_left // 2 - 100)])
     if holding:
         hook.reply.decision, hook.reply.reason = "deny", text
     else:
         hook.tell_model(text)
-        hook.notify_person([f"not done: {match.rule.title}" for match in enforcing.one_per_rule(due)])
-    for match in enforcing.one_per_rule(due):
-        hook.note_shown(match.rule, "stop", root=match.root)
+        hook.notify_person([f"not done: {match.rule.title}" for match in enforcing.first_match_per_rule(due)])
+    for match in enforcing.first_match_per_rule(due):
+        hook.record_rule_shown(match.rule, "stop", root=match.root)
         hook.conversation.fired = match.rule.slug
         if match.enforce != "remind":
             kind = "stopped" if match in holding else "warning"
-            data = {"matchers": matchers_checksum(match.rule), **_describe_what_fired(match)}
-            hook.record_rule_event(kind, match.rule, match.root, problem=_describe_breach(match), data=data)
-    enforcing.record_stopped_acts(hook, holding)
+            data = {"matchers": matchers_checksum(match.rule), **_firing_subject_fields(match)}
+            hook.record_rule_event(kind, match.rule, match.root, problem=_breach_location_text(match), data=data)
+    enforcing.record_stopped_actions(hook, holding)
 
 
 def _breach_key(match: Match) -> str:
@@ -63,10 +63,10 @@ def _breach_key(match: Match) -> str:
     )
 
 
-def _describe_what_fired(match: Match) -> dict[str, object]:
+def _firing_subject_fields(match: Match) -> dict[str, object]:
     """Returns what the rule fired on, for marking the firing as wrong."""
     return {"reply": True} if match.kind == "reply" else {"finished": redact(match.path)}
 
 
-def _describe_breach(match: Match) -> str:
+def _breach_location_text(match: Match) -> str:
     return "the reply" if match.kind == "reply" else one_line(redact(f"end of turn {match.path}"), 200)

@@ -31,7 +31,7 @@ def report_invalid_rules(hook: HookContext, book: Rulebook) -> None:
     hook.conversation.faults_as_of[root] = book.stamp if book.broken or book.warnings else ""
     broken, warnings = ([one for one in found if keys[one] not in told] for found in (book.broken, doubts))
     broken.sort(key=lambda problem: problem not in book.held)
-    lines = [_format_problem(problem, problem in book.held) for problem in broken[:_MAX_BROKEN]]
+    lines = [_format_invalid_file_notice(problem, problem in book.held) for problem in broken[:_MAX_BROKEN]]
     lines += [one_line(warning, 200) for warning in warnings[:_MAX_WARNINGS]]
     if more := len(broken) + len(warnings) - len(lines):
         lines.append(f"and {more:,} more: run `hardwon doctor`")
@@ -39,26 +39,30 @@ def report_invalid_rules(hook: HookContext, book: Rulebook) -> None:
     hook.notify_person([below + line for line in lines])
 
 
-def _format_problem(problem: str, is_held: bool) -> str:
+def _format_invalid_file_notice(problem: str, is_held: bool) -> str:
     if is_held:
         return f"the last good version holds until this is fixed: {one_line(problem.rpartition('; ')[0], 300)}"
     return f"a rule or setting is off: {one_line(problem, 200)}"
 
 
-def report_unjudged(hook: HookContext, verdict: Verdict) -> None:
+def report_unchecked_rules(hook: HookContext, verdict: Verdict) -> None:
     """Tells the person which rules could not be checked, once for each rule and file.
 
     If time ran out before a call, they are asked to approve the call instead.
     """
-    for match in verdict.unjudged:
+    for match in verdict.unchecked_rule_matches:
         if match.fault and not isinstance(match.fault, TimeoutError):
             faults.log(hook.workspace, f"rule:{match.rule.slug}", match.fault)
-    late = [one for one in verdict.unjudged if isinstance(one.fault, TimeoutError) and one.enforce in ("deny", "ask")]
+    late = [
+        one
+        for one in verdict.unchecked_rule_matches
+        if isinstance(one.fault, TimeoutError) and one.enforce in ("deny", "ask")
+    ]
     if late and hook.event.kind == "before":
         names = one_line(", ".join(f"rule:{one.rule.slug}" for one in late), 200)
         verdict.question = verdict.question or f"Time ran out before Hardwon had checked this call against {names}."
     by_cause: dict[tuple[str, str], list[str]] = {}
-    for match in verdict.unjudged:
+    for match in verdict.unchecked_rule_matches:
         key = f"unjudged {match.rule.slug} {match.path} {match.note}"
         if match.fault or not hook.conversation.told[key]:
             hook.conversation.told[key] = True

@@ -10,7 +10,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.base.hook_event import HookEvent, Reply
+    from hardwon.base.hook_event import HookEvent, HookReply
 
 MAX_PAYLOAD = 32 * 1024 * 1024
 _SECONDS = 25  # clients wait 30, and then let the call run
@@ -30,7 +30,7 @@ def main() -> None:
         if hasattr(_signal, "alarm"):
             _signal.signal(_signal.SIGALRM, _raise_timeout)
             _signal.alarm(_SECONDS)
-        if answer := run(sys.argv[1:], data):
+        if answer := handle_payload(sys.argv[1:], data):
             sys.stdout.buffer.write(answer.encode() + b"\n")
             sys.stdout.buffer.flush()
             if b'"cursor_version"' in data:
@@ -40,7 +40,7 @@ def main() -> None:
         os._exit(0)
 
 
-def run(argv: list[str], data: bytes) -> str:
+def handle_payload(argv: list[str], data: bytes) -> str:
     """Handles one payload, and returns what to print. A fault is logged for `doctor`, and lets the agent go on."""
     from hardwon import clients
     from hardwon.base import quick_json
@@ -52,12 +52,12 @@ def run(argv: list[str], data: bytes) -> str:
         if len(data) > MAX_PAYLOAD:
             raise ValueError(f"the payload is larger than {MAX_PAYLOAD >> 20} MB")
         payload = quick_json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
-        event = clients.hooks_module(argv[0] if argv else "").read(payload, argv[1:])
+        event = clients.hooks_module(argv[0] if argv else "").parse_payload(payload, argv[1:])
         if event is None:
             return ""
         folders = [event.cwd, event.origin]
-        reply = _reply_while_off(event) if is_off else _respond_in_time(event, argv[0], flag)
-        answer = clients.hooks_module(event.client).answer(event, reply)
+        reply = _reply_when_disabled(event) if is_off else _respond_in_time(event, argv[0], flag)
+        answer = clients.hooks_module(event.client).format_reply(event, reply)
         return quick_json.dumps(answer) if answer else ""
     except Exception as error:
         if is_off:
@@ -71,32 +71,32 @@ def run(argv: list[str], data: bytes) -> str:
         return ""
 
 
-def _respond_in_time(event: HookEvent, written_for: str, flag: str) -> Reply:
-    from hardwon.base.hook_event import MARK, Reply
+def _respond_in_time(event: HookEvent, written_for: str, flag: str) -> HookReply:
+    from hardwon.base.hook_event import MARK, HookReply
     from hardwon.hook.respond import respond
 
     try:
         return respond(event, written_for, flag)
     except _TimedOut:
         if event.kind == "before":
-            return Reply("ask", f"{MARK} Time ran out before this call was checked against the rules.")
-        return Reply(notice="Hardwon: time ran out, so this step was not checked against the rules")
+            return HookReply("ask", f"{MARK} Time ran out before this call was checked against the rules.")
+        return HookReply(notice="Hardwon: time ran out, so this step was not checked against the rules")
 
 
-def _reply_while_off(event: HookEvent) -> Reply:
+def _reply_when_disabled(event: HookEvent) -> HookReply:
     """Returns the hook's reply while HARDWON_OFF is set.
 
     If the variable comes from a client's settings file, which can arrive with a clone, the person is told so at the
     start of each conversation.
     """
-    from hardwon.base.hook_event import Reply
+    from hardwon.base.hook_event import HookReply
     from hardwon.base.workspace import Workspace
 
     if event.kind != "start" or event.subagent or not event.fresh or not (found := Workspace.find(event.cwd)):
-        return Reply()
+        return HookReply()
     from hardwon.clients import health
 
-    return Reply(notice="".join(f"Hardwon: {text}" for text in health.why_switched_off(found.root)[:1]))
+    return HookReply(notice="".join(f"Hardwon: {text}" for text in health.reasons_hardwon_is_off(found.root)[:1]))
 
 
 def _raise_timeout(*_: object) -> None:

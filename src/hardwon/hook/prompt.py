@@ -28,12 +28,12 @@ def handle(hook: HookContext) -> None:
     if event.ended_tasks:
         from hardwon.hook import required_runs
 
-        hook.run_logging_errors(required_runs.note_background_ends)
+        hook.run_logging_errors(required_runs.record_ended_background_runs)
     text = event.text or event.request
     relevant = recall.score_by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
         if event.text and hook.workspace.captures:
-            hook.run_logging_errors(lambda _: _capture_message(hook, relevant))
+            hook.run_logging_errors(lambda _: _capture_feedback_from_prompt(hook, relevant))
         hook.run_logging_errors(_begin_turn)
     hook.show_rules(
         lambda book: _rules_to_show(hook, book, relevant if book is hook.book else recall.score_by_words(book, text)),
@@ -44,12 +44,14 @@ def handle(hook: HookContext) -> None:
 def _rules_to_show(hook: HookContext, book: Rulebook, relevant: dict[str, float]) -> dict[str, float]:
     # What the budget left out at the start does not drip into every later prompt.
     agent = hook.agent
-    due = {slug: score for slug, score in recall.always_loaded(book).items() if agent.left_out[slug] != agent.context}
+    due = {
+        slug: score for slug, score in recall.score_always_loaded(book).items() if agent.left_out[slug] != agent.context
+    }
     return due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}
 
 
-def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
-    hook.entries.append(messages.location_entry(hook.event, hook.event.transcript, is_read=False))
+def _capture_feedback_from_prompt(hook: HookContext, relevant: dict[str, float]) -> None:
+    hook.entries.append(messages.message_location_entry(hook.event, hook.event.transcript, is_read=False))
     phrases = None
 
     def read_phrases(_: HookContext) -> None:
@@ -62,15 +64,15 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
         signal.label, signal.repeated = "correction", False
     if signal.label == "none":
         return
-    event = messages.message_event(hook.event, signal)
+    event = messages.feedback_event_from_message(hook.event, signal)
     hook.entries.append(messages.spool_entry_for_event(hook.event, event))
     if disputed:
         event.data["disputes"] = disputed
         _nudge_to_narrow(hook, disputed)
-    elif signal.repeated and (rule := _ignored_rule(hook, relevant)):
+    elif signal.repeated and (rule := _rule_reported_as_ignored(hook, relevant)):
         event.data["rule"] = rule.slug
         hook.tell_model(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
-        hook.note_shown(rule, "complaint", again=True)
+        hook.record_rule_shown(rule, "complaint", again=True)
         _nudge_to_strengthen(hook, rule.slug)
     elif signal.label == "rule" or signal.repeated:
         _nudge_to_draft(hook)
@@ -97,10 +99,10 @@ def _disputed_rule(hook: HookContext, relevant: dict[str, float]) -> str:
     if (rule.slug in relevant or says_rule) and disputes.withdraws_rule(text, rule.title):
         return rule.slug
     blamed = rule if says_rule else hook.book.get(slug)
-    return blamed.slug if blamed and not blamed.is_advice and disputes.blames_a_rule(text) else ""
+    return blamed.slug if blamed and not blamed.is_advice and disputes.says_rule_is_wrong(text) else ""
 
 
-def _ignored_rule(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
+def _rule_reported_as_ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
     """Returns the rule that the person says was ignored: the one that they name, or one that fired last turn."""
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
     rule = hook.book.get(max(named, key=relevant.__getitem__) if named else hook.conversation.fired)
@@ -121,14 +123,14 @@ def _begin_turn(hook: HookContext) -> None:
             conversation.confirmed, conversation.approved = stopped, refused
     books = [book for book in hook.all_rulebooks() if book.has_rules_of_kind("asked")]
     if books:
-        from hardwon.base.text.word_lists import fold
+        from hardwon.base.text.word_lists import fold_text
 
-        rules = [rule for book in books for rule in book.prefiltered("asked", fold(text))]
+        rules = [rule for book in books for rule in book.prefiltered("asked", fold_text(text))]
         if phrases := {phrase for rule in rules for phrase in rule.values("unless_asked")}:
-            from hardwon.base.text.requests import requests_for
+            from hardwon.base.text.requests import find_action_requests
             from hardwon.guard.permission import hashed_request
 
-            found = {phrase: requests_for(text, phrase) for phrase in sorted(phrases)}
+            found = {phrase: find_action_requests(text, phrase) for phrase in sorted(phrases)}
             conversation.asked = {phrase: list(map(hashed_request, asked)) for phrase, asked in found.items() if asked}
     conversation.memory.compact()
 
@@ -151,7 +153,7 @@ def _words_of_last_stopped_call(hook: HookContext) -> str:
     return " ".join([call, *(rule.values("unless_asked") if rule else ())])
 
 
-def explain_proposing(hook: HookContext) -> None:
+def explain_how_to_propose_rules(hook: HookContext) -> None:
     """Tells the main agent, at the start of a conversation, how to propose a rule when it is corrected."""
     if hook.book.config.nudge and not hook.event.subagent and hook.agent.briefed != hook.agent.context:
         hook.agent.briefed = hook.agent.context
@@ -162,41 +164,41 @@ def explain_proposing(hook: HookContext) -> None:
 
 
 def _nudge_to_draft(hook: HookContext) -> None:
-    _prompt_agent_to_draft(
+    _send_nudge_within_limit(
         hook, f"If this should hold beyond the present task, propose it as a rule: {_proposal_instructions('')}."
     )
 
 
 def _nudge_to_strengthen(hook: HookContext, slug: str) -> None:
-    _prompt_agent_to_draft(
+    _send_nudge_within_limit(
         hook,
         f"If a matcher could have stopped this, propose that change to rule:{slug}: {_proposal_instructions(slug)}.",
     )
 
 
 def _nudge_to_narrow(hook: HookContext, slug: str) -> None:
-    archive = f"{_hardwon_command()} archive {shell_quote(slug)}"
+    archive = f"{_hardwon_executable()} archive {shell_quote(slug)}"
     retire = f"If it no longer holds at all, run `{archive}`, which they must approve."
-    _prompt_agent_to_draft(
+    _send_nudge_within_limit(
         hook,
         f"If the person means that rule:{slug} stops too much, propose a narrower one: "
         f"{_proposal_instructions(slug)}. {retire}",
     )
 
 
-def _prompt_agent_to_draft(hook: HookContext, text: str) -> None:
+def _send_nudge_within_limit(hook: HookContext, text: str) -> None:
     if hook.book.config.nudge and hook.conversation.nudges < MAX_NUDGES:
         hook.conversation.nudges += 1
         hook.tell_model(f"{MARK} {text}")
 
 
 def _proposal_instructions(amended: str) -> str:
-    program = _hardwon_command()
+    program = _hardwon_executable()
     what, how = ("the fields that change", f" --amend {shell_quote(amended)}") if amended else ("the rule file", "")
     return f"read `{program} guide`, then pass {what} to `{program} propose -{how}`"
 
 
-def _hardwon_command() -> str:
+def _hardwon_executable() -> str:
     """Returns how the agent should invoke `hardwon`: by name if it is on PATH, and otherwise by its full path."""
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     folders = os.environ.get("PATH", "").split(os.pathsep)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.judging import judge_by_rules
+from hardwon.guard.judging import judge_by_rules_only
 from hardwon.guard.verdict import Match, Verdict
 
 TYPE_CHECKING = False
@@ -23,7 +23,7 @@ def reply_verdict(hook: HookContext) -> Verdict:
         return _judge_reply(hook)
     matches = []
     for fields in kept:
-        for book in hook.scopes.rulebooks_upwards():
+        for book in hook.scopes.own_and_parent_rulebooks():
             if book.workspace.root == fields.get("root") and (rule := book.get(str(fields["rule"]))):
                 matches.append(match := Match(rule, rule.enforce))
                 vars(match).update(fields, rule=rule)
@@ -32,8 +32,8 @@ def reply_verdict(hook: HookContext) -> Verdict:
 
 def _judge_reply(hook: HookContext) -> Verdict:
     found = Verdict([])
-    for book in hook.scopes.rulebooks_upwards() if hook.event.text else ():
-        call = hook.scopes.resolve(book, ToolCall(cwd=hook.event.cwd))
+    for book in hook.scopes.own_and_parent_rulebooks() if hook.event.text else ():
+        call = hook.scopes.resolve_call(book, ToolCall(cwd=hook.event.cwd))
         call.reply = hook.event.text
-        found = found.merged_with(judge_by_rules(book, call, hook.agents))
+        found = found.merged_with(judge_by_rules_only(book, call, hook.agents))
     return found

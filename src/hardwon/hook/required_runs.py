@@ -7,7 +7,7 @@ from hardwon.base.strings import checksum
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard import requirements
 from hardwon.guard.effects.commands import matching_commands
-from hardwon.guard.judging import rules_requiring_run
+from hardwon.guard.judging import rules_requiring_this_call
 from hardwon.guard.matchers import requires, tool
 from hardwon.guard.secrets import redact
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hardwon.hook.context import HookContext
 
 
-def note_result(
+def record_required_run_result(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, rules: list[Rule], status: str, is_late: bool = False
 ) -> None:
     """Records a finished call for the rules that require it.
@@ -38,16 +38,18 @@ def note_result(
             if sort == "ran" and matching_commands(values, call, through_runners=True):
                 hook.conversation.done[checksum(sort, values)] = True
             elif sort == "tool" and status == "ok" and tool.matches_tool_name(values, call.action.tools):
-                requirements.Requirements(workspace, call.worktree(workspace.root)).note_success(sort, values, counted)
+                requirements.RequiredStepTracker(workspace, call.worktree(workspace.root)).record_step_success(
+                    sort, values, counted
+                )
             elif sort == "command" and call.action.hides_exit_code:
                 continue
             elif sort == "command" and status == "ok":
-                _note_success(hook, workspace, call, values[0], counted, None if is_late else checks)
+                _record_successful_run(hook, workspace, call, values[0], counted, None if is_late else checks)
             elif sort == "command" and status == "failed":
-                _note_failure(hook, workspace, call, values[0], counted)
+                _record_failed_run(hook, workspace, call, values[0], counted)
 
 
-def _note_success(
+def _record_successful_run(
     hook: HookContext,
     workspace: Workspace,
     call: ResolvedCall,
@@ -64,18 +66,20 @@ def _note_success(
         hook.tell_model(text if text not in hook.reply.context else "")
         return
     hook.conversation.failed[name] = []
-    required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
+    required, began = requirements.RequiredStepTracker(workspace, call.worktree(root)), hook.agent.call_began
     if not (
         began
         and (checks is None or requirements.edits_may_follow(place, checks, call))
-        and required.edited_since(counted, began)
+        and required.has_edits_since(counted, began)
     ):
-        required.note_success("command", [pattern], counted, requirements.packages_of_run(call, place))
+        required.record_step_success(
+            "command", [pattern], counted, requirements.packages_covered_by_command(call, place)
+        )
         if began:
             required.record_report_files(began)
 
 
-def _note_failure(
+def _record_failed_run(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
 ) -> None:
     """Records that a required command failed, which cancels its earlier success."""
@@ -105,13 +109,13 @@ def _redacted_test_selection(call: ResolvedCall, place: int) -> list[str]:
     ]
 
 
-def note_background_start(hook: HookContext, action: ToolCall, task: str) -> None:
+def record_background_run_start(hook: HookContext, action: ToolCall, task: str) -> None:
     began = hook.agent.call_began or hook.file_time
     run = {"command": redact(action.command), "cwd": action.cwd, "tools": action.tools, "began": began}
     hook.conversation.background_runs[task] = run
 
 
-def note_background_ends(hook: HookContext) -> None:
+def record_ended_background_runs(hook: HookContext) -> None:
     for task, code in hook.event.ended_tasks.items():
         if run := hook.conversation.background_runs[task]:
             hook.conversation.background_runs[task] = {}
@@ -119,11 +123,11 @@ def note_background_ends(hook: HookContext) -> None:
             for book, call in hook.scopes.resolve_in_each_workspace(
                 ToolCall(run["command"], cwd=run["cwd"], tools=run["tools"])
             ):
-                note_result(
+                record_required_run_result(
                     hook,
                     book.workspace,
                     call,
-                    rules_requiring_run(book, call),
+                    rules_requiring_this_call(book, call),
                     "failed" if code else "ok",
                     is_late=True,
                 )

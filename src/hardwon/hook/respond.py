@@ -7,14 +7,14 @@ import time
 
 from hardwon.base import memory, workspace
 from hardwon.base.conversation import Conversation
-from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.hook_event import HookEvent, HookReply
 from hardwon.base.workspace import PersonalWorkspace, Workspace
 from hardwon.hook.context import HookContext
 
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
+def respond(event: HookEvent, written_for: str = "", flag: str = "") -> HookReply:
     """Finds an event's workspace, runs the event's handler there, and returns the reply.
 
     `flag` is set if the hook is a global one, which runs in every project. `written_for` is the client that the hook's
@@ -25,7 +25,7 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     else:
         workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_folders_of_event(event)))), None)
     if workspace is None:
-        return Reply()
+        return HookReply()
     hook = HookContext(workspace, event)
     hook.conversation.by_global_entry = bool(flag)
     try:
@@ -37,7 +37,7 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
         kind = "start" if event.kind == "compacted" else event.kind
         hook.run_logging_errors(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
         hook.run_logging_errors(_report_invalid_rule_files)
-        return hook.finish()
+        return hook.save_state_and_build_reply()
     finally:
         hook.scopes.close()
         hook.book.close()
@@ -73,7 +73,7 @@ def workspace_for_global_hook(event: HookEvent, folders: list[str], written_for:
     """
     from hardwon.clients import registered
 
-    if not folders or registered.has_prior_entry(event.client, written_for, flag):
+    if not folders or registered.is_handled_by_other_hook(event.client, written_for, flag):
         return None
     home = PersonalWorkspace(folders[-1])
     if event.kind == "start":
@@ -93,7 +93,7 @@ def _is_handled_by_project(event: HookEvent, origin: str, home: Workspace) -> bo
     from hardwon.clients import registered
 
     project = Workspace.find(origin)
-    if project is None or not registered.runs_project_entries(event.client, origin):
+    if project is None or not registered.runs_project_hooks(event.client, origin):
         return False
     ours, theirs = (Conversation.load(one, event.conversation) for one in (home, project))
     if theirs.id and not theirs.by_global_entry:
@@ -111,7 +111,7 @@ def mention_inactive_rules(hook: HookContext) -> None:
     found = Workspace.find(hook.event.cwd or hook.workspace.root)
     if found is None or found.is_set_up:
         return
-    told = memory.Memory(hook.workspace, "notices", "rules")
+    told = memory.LogBackedDict(hook.workspace, "notices", "rules")
     names = (name.lower() for _, _, listed in os.walk(found.rules) for name in listed)
     if not told.get(hook.event.client, False) and any(name.endswith(".md") and name != "readme.md" for name in names):
         told.set(hook.event.client, True)

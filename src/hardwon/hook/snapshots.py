@@ -12,7 +12,7 @@ import time
 from itertools import zip_longest
 
 from hardwon.base import git, reflog, system
-from hardwon.base.files import TruncatedText, changed_at, text_of
+from hardwon.base.files import TruncatedText, changed_at, text_or_empty
 from hardwon.base.strings import checksum
 from hardwon.base.worktree import Worktree
 from hardwon.guard import matchers
@@ -24,16 +24,16 @@ if TYPE_CHECKING:
     from hardwon.base.conversation import Json, Turn
     from hardwon.base.workspace import Workspace
     from hardwon.rules.rulebook import Rulebook
-    from hardwon.rules.scopes import Scopes
+    from hardwon.rules.scopes import WorkspaceRulebooks
 
-    Counted = dict[str, list[int] | None]  # by `counting.count_key`; None where a file is past a limit
+    Counted = dict[str, list[int] | None]  # by `counting.key_for_field_counts`; None where a file is past a limit
 
 # Seconds for counting in the files of others, which a later change is compared with, and in the agent's own.
 _FOR_OTHERS, _FOR_OWN = 3.0, 0.3
 
 
 class Snapshots:
-    def __init__(self, scopes: Scopes, top: Workspace, turn: Turn) -> None:
+    def __init__(self, scopes: WorkspaceRulebooks, top: Workspace, turn: Turn) -> None:
         self.scopes, self.top, self.turn = scopes, top, turn
         self.trees: list[Worktree] = []
         self.made: list[str] = []  # by the agent's calls, since the last snapshot
@@ -48,30 +48,36 @@ class Snapshots:
         for name in turn.windows.names():
             turn.windows[name] = {} if turn.windows[name]["end"] else turn.windows[name]
         turn.taken = now
-        self._measure_uncommitted_files()
+        self._recount_uncommitted_files()
         turn.memory.save()
 
-    def measure_file(self, path: str, text: str | None = None, kinds: tuple[str, ...] = ("tree", "finish")) -> Json:
+    def hash_and_count_matches(
+        self, path: str, text: str | None = None, kinds: tuple[str, ...] = ("tree", "finish")
+    ) -> Json:
         """Returns a file's hash and its match count for each rule of the given kinds. `text` replaces its content."""
         if text is None and not os.path.lexists(path):
             return {"hash": "", "counts": {}}
-        text, tests = text_of(path) if text is None else text, dict[str, tuple[str, object]]()
+        text, tests = text_or_empty(path) if text is None else text, dict[str, tuple[str, object]]()
         books = self.scopes.rulebooks_for_file(self.top, path)
         for book in books:
             file = ChangedFile([book.workspace.relative(path)])
             rules = [rule for kind in kinds for rule in book.prefiltered(kind, f"{file.names[0]}/".casefold())]
-            covering = (entry for rule in rules for entry in rule.entries if paths.covers(entry.values("paths"), file))
+            covering = (
+                entry for rule in rules for entry in rule.entries if paths.globs_cover_file(entry.values("paths"), file)
+            )
             fields = (field for entry in covering for field in entry.fields.items())
             tests |= {
-                counting.count_key(name, value): (name, value) for name, value in fields if _is_counting_field(name)
+                counting.key_for_field_counts(name, value): (name, value)
+                for name, value in fields
+                if _matcher_counts_occurrences(name)
             }
-        counted = counting.measure_all(tests, path, text)
-        return {"hash": file_hash(path, text), "rules": _rules_checksum(books)} | self._pack_counts(counted)
+        counted = counting.counts_for_fields(tests, path, text)
+        return {"hash": file_hash(path, text), "rules": _rules_checksum(books)} | self._pack_match_counts(counted)
 
-    def unpack_counts(self, state: Json, path: str) -> Counted:
+    def unpack_match_counts(self, state: Json, path: str) -> Counted:
         """Unpacks the match counts of a stored file state. A rule that is missing there was never counted."""
         if "blob" in state:
-            state = self.measure_file(path, self.blob_reader(state["root"]).lazy_text(state["blob"])())
+            state = self.hash_and_count_matches(path, self.blob_reader(state["root"]).lazy_text(state["blob"])())
         counted: Counted = {key: [] for key in self.turn.key_sets[state.get("keys", "")]}
         counted.update(state.get("counts", {}))
         return counted
@@ -82,7 +88,7 @@ class Snapshots:
     def _compare_with_last(self, tree: Worktree) -> None:
         turn = self.turn
         mark, stashes = turn.trees[tree.root] or (-1, tree.stashes)
-        moves = reflog.moves_since(tree.checkout, mark)
+        moves = reflog.head_moves_since(tree.checkout, mark)
         by_git = stashes != tree.stashes or not all(map(reflog.is_commit, moves))
         windows = [turn.windows[name] for name in turn.windows.names()] if turn.trees[tree.root] else []
         heads = {
@@ -93,9 +99,9 @@ class Snapshots:
         # What a call committed is no longer among git's changes, but is still the call's.
         committed: dict[str, tuple[str, str]] = {}
         for run in reflog.consecutive_commit_ranges(moves) if windows else ():
-            for name, (old, new) in tree.committed_since(*run).items():
+            for name, (old, new) in tree.files_committed_since(*run).items():
                 committed[_absolute_path(tree, name)] = (committed.get(_absolute_path(tree, name), (old,))[0], new)
-        incoming = {_absolute_path(tree, name) for name in tree.incoming_paths()} if windows else set()
+        incoming = {_absolute_path(tree, name) for name in tree.paths_being_merged_in()} if windows else set()
         known = [path for path in turn.seen.names() if turn.seen[path]["root"] == tree.root]
         for path in dict.fromkeys([*heads, *known, *committed]):
             earlier, signature = turn.seen[path], _stat_signature(path)
@@ -115,9 +121,9 @@ class Snapshots:
             if window:
                 self._record_change_by_agent(path, before, window)
                 if by_git and path in committed:  # then a pull or a rebase may have added to it
-                    self._note_outside_change(path, {"root": tree.root, "blob": committed[path][1]}, by_git)
+                    self._record_change_by_others(path, {"root": tree.root, "blob": committed[path][1]}, by_git)
             elif turn.baselines[path]:
-                self._note_outside_change(path, before, by_git)
+                self._record_change_by_others(path, before, by_git)
         turn.trees[tree.root] = [reflog.current_position(tree.checkout) if tree.checkout else -1, tree.stashes]
 
     def _call_running_at_change(self, path: str, windows: list[Json]) -> Json | None:
@@ -143,7 +149,7 @@ class Snapshots:
         facts = {"is_direct": earlier.get("is_direct") or window["is_direct"] or is_named, "is_shared": is_shared}
         self.turn.baselines[path] = (earlier or before) | facts | {"is_stashed": False, "share": None, "at": now}
 
-    def _note_outside_change(self, path: str, before: Json, by_git: bool) -> None:
+    def _record_change_by_others(self, path: str, before: Json, by_git: bool) -> None:
         """Records a change that someone else made, so that it is not blamed on the agent.
 
         A change by git, such as a stash, is treated as temporary.
@@ -151,12 +157,13 @@ class Snapshots:
         baseline, turn = self.turn.baselines[path], self.turn
         if baseline.get("is_copy"):
             return
-        now = self.measure_file(path)
+        now = self.hash_and_count_matches(path)
         if turn.seen[path]:
             turn.seen[path] = turn.seen[path] | now
         zeros: list[int] = []  # which is what a missing file has for every key
         states = [
-            (self.unpack_counts(one, path), zeros if one.get("hash") == "" else None) for one in (baseline, before, now)
+            (self.unpack_match_counts(one, path), zeros if one.get("hash") == "" else None)
+            for one in (baseline, before, now)
         ]
         shares, moved = dict(baseline.get("share") or {}), dict(states[0][0])
         for key in {key for counted, _ in states for key in counted}:
@@ -173,18 +180,18 @@ class Snapshots:
         if "blob" in baseline:
             facts["hash"] = checksum(self.blob_reader(baseline["root"]).lazy_text(baseline["blob"])())
         kept = {name: value for name, value in baseline.items() if name != "blob"}
-        turn.baselines[path] = kept | facts | self._pack_counts(moved)
+        turn.baselines[path] = kept | facts | self._pack_match_counts(moved)
 
-    def _measure_uncommitted_files(self) -> None:
+    def _recount_uncommitted_files(self) -> None:
         turn, start = self.turn, time.monotonic()
         for path in sorted(turn.seen.names(), key=lambda path: bool(turn.baselines[path])):
             if time.monotonic() - start > (_FOR_OWN if turn.baselines[path] else _FOR_OTHERS):
                 break
             state = turn.seen[path]
             if state["hash"] and state.get("rules") != _rules_checksum(self.scopes.rulebooks_for_file(self.top, path)):
-                turn.seen[path] = state | self.measure_file(path)
+                turn.seen[path] = state | self.hash_and_count_matches(path)
 
-    def _pack_counts(self, counted: Counted) -> Json:
+    def _pack_match_counts(self, counted: Counted) -> Json:
         """Packs a file's counts for storing. Most counts are 0, and most files have the same keys."""
         name = checksum(keys := sorted(counted))
         self.turn.key_sets[name] = keys
@@ -192,7 +199,7 @@ class Snapshots:
 
 
 def file_hash(path: str, text: str | None = None) -> str:
-    text = text_of(path) if text is None else text
+    text = text_or_empty(path) if text is None else text
     return (
         checksum(text, *_stat_signature(path)[:2])
         if isinstance(text, TruncatedText) or "\0" in text
@@ -200,8 +207,8 @@ def file_hash(path: str, text: str | None = None) -> str:
     )
 
 
-def _is_counting_field(field: str) -> bool:
-    return "measure" in vars(matchers.get(field))
+def _matcher_counts_occurrences(field: str) -> bool:
+    return "counts_in_text" in vars(matchers.load_matcher(field))
 
 
 def _rules_checksum(books: list[Rulebook]) -> str:

@@ -35,24 +35,24 @@ def handle(hook: HookContext) -> None:
     if is_first:
         hook.conversation.greeted = True
         lapses.report_invalid_rules(hook, hook.book)
-    hook.run_logging_errors(lambda _: _show_notes_and_news(hook, is_first))
+    hook.run_logging_errors(lambda _: _show_notes_and_notices(hook, is_first))
     if hook.workspace.captures:
-        prompt.explain_proposing(hook)
-    hook.show_rules(recall.always_loaded, "start")  # last, as titles take whatever room is left
+        prompt.explain_how_to_propose_rules(hook)
+    hook.show_rules(recall.score_always_loaded, "start")  # last, as titles take whatever room is left
     if is_first and hook.workspace.captures and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 
 
-def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
-    def read_from_store(store: Store) -> None:
+def _show_notes_and_notices(hook: HookContext, with_news: bool) -> None:
+    def show_from_store(store: Store) -> None:
         if hook.agent.notes_shown != hook.agent.context:
             hook.agent.notes_shown = hook.agent.context
-            hook.tell_model(_notes_text(store, min(NOTES_BYTES, hook.bytes_left)))
+            hook.tell_model(_notes_text(store, min(NOTES_BYTES, hook.reply_bytes_left)))
         if with_news:
-            _report_news_to_person(hook, store)
+            _show_startup_notices(hook, store)
 
     try:
-        opening.try_open(hook.workspace, read_from_store)
+        opening.run_with_store_if_unlocked(hook.workspace, show_from_store)
     except Exception as error:
         if with_news and (explained := database.as_expected_error(error)):
             hook.notify_person([f"rules are enforced, but {explained.message}"])
@@ -94,9 +94,9 @@ def _report_stale_rules(hook: HookContext, store: Store) -> None:
         marks.put(store, mark, stamp)
 
 
-def _report_news_to_person(hook: HookContext, store: Store) -> None:
+def _show_startup_notices(hook: HookContext, store: Store) -> None:
     if store.writable:
-        _report_repeats(hook, store)
+        _find_and_announce_repeats(hook, store)
         _report_stale_rules(hook, store)
     if waiting := proposals.count_pending(store):
         hook.notify_person([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
@@ -107,27 +107,27 @@ def _report_news_to_person(hook: HookContext, store: Store) -> None:
         hook.notify_person([one_line(message, 200) for message in history.take_unshown_notices(store)[-NEWS_LINES:]])
 
 
-def _report_repeats(hook: HookContext, store: Store) -> None:
+def _find_and_announce_repeats(hook: HookContext, store: Store) -> None:
     """Looks for newly repeated requests and failures at the start of a conversation, and reports them.
 
     A long history is searched in the background instead, and the findings are reported after the first turn.
     """
-    if catching_up.may_find_repeats(store):
+    if catching_up.may_have_new_repeats(store):
         if catching_up.can_find_repeats_quickly(store):
             catching_up.find_repeats(store)
         elif hook.book.config.auto_maintain:
             background.claim_todays_maintenance(hook.workspace)
-            background.maintain(hook.workspace)
+            background.start_maintenance_process(hook.workspace)
             hook.conversation.awaits_repeats = True
-    _tell_new_repeats(hook, store)
+    _announce_new_repeats(hook, store)
 
 
-def tell_repeats_after_turn(hook: HookContext) -> None:
+def announce_repeats_after_turn(hook: HookContext) -> None:
     hook.conversation.awaits_repeats = False
-    opening.try_open(hook.workspace, lambda store: _tell_new_repeats(hook, store))
+    opening.run_with_store_if_unlocked(hook.workspace, lambda store: _announce_new_repeats(hook, store))
 
 
-def _tell_new_repeats(hook: HookContext, store: Store) -> None:
+def _announce_new_repeats(hook: HookContext, store: Store) -> None:
     if not (found := items.unannounced_repeats(store)):
         return
     items.mark_announced(store)

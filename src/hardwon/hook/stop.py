@@ -15,7 +15,7 @@ def handle(hook: HookContext) -> None:
     hook.agent.last = "acted"
     if hook.event.subagent:
         if hook.agent.has_edited:  # one that only looked around is not held for the others' changes
-            hook.run_logging_errors(_check_turn)
+            hook.run_logging_errors(_enforce_end_of_turn_rules)
         return
     if hook.event.scheduled or hook.conversation.scheduled:
         from hardwon.clients.typed import slash_command_as_words, text_typed_by_person
@@ -24,20 +24,20 @@ def handle(hook: HookContext) -> None:
             checksum(text_typed_by_person(one) or slash_command_as_words(one)) for one in hook.event.scheduled
         ]
     hook.run_logging_errors(lambda _: hook.mark_calls_ended())
-    hook.run_logging_errors(_check_turn)
-    hook.flush()
+    hook.run_logging_errors(_enforce_end_of_turn_rules)
+    hook.flush_to_spool()
     if hook.conversation.awaits_repeats:
         from hardwon.hook import start
 
-        hook.run_logging_errors(start.tell_repeats_after_turn)
+        hook.run_logging_errors(start.announce_repeats_after_turn)
     # Loading the database costs more than all the rest. A few entries can wait for the next command or start.
     if spool.has_many_entries(hook.workspace):
         from hardwon.upkeep import opening
 
-        opening.try_open(hook.workspace)
+        opening.run_with_store_if_unlocked(hook.workspace)
 
 
-def _check_turn(hook: HookContext) -> None:
+def _enforce_end_of_turn_rules(hook: HookContext) -> None:
     verdict, conversation = reply.reply_verdict(hook), hook.conversation
     conversation.stashed_roots = []
     for root in conversation.changed_roots:
@@ -51,10 +51,10 @@ def _check_turn(hook: HookContext) -> None:
     if is_waiting:  # the run may yet meet them, and its end brings the agent back
         verdict.matches = [one for one in verdict.matches if not one.rule.values("requires")]
     conversation.is_unchecked = is_waiting or bool(hook.event.subagent)
-    if verdict.unjudged:
+    if verdict.unchecked_rule_matches:
         from hardwon.hook import lapses
 
-        lapses.report_unjudged(hook, verdict)
+        lapses.report_unchecked_rules(hook, verdict)
     if verdict.matches or verdict.asked:
         from hardwon.hook.holding import block_end_of_turn
 

@@ -13,7 +13,7 @@ from hardwon.inbox.capture import calls
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.base.conversation import Json
-    from hardwon.base.tool_call import Result
+    from hardwon.base.tool_call import ToolResult
     from hardwon.base.workspace import Workspace
     from hardwon.base.worktree import Worktree
     from hardwon.guard.effects.call import ResolvedCall
@@ -28,10 +28,10 @@ _MAX_EDITS = 200  # of one call, to remember
 _MAX_NAMES = 500  # words of a line that may name a file
 
 
-def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
+def track_changes_before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
     call = views[0][1]
     for book, view in views:
-        _note_reads(hook, book, view)
+        _record_required_reads(hook, book, view)
     if not (call.edits or call.may_change_files_indirectly):
         return
     if call.edits and hook.event.subagent:
@@ -57,7 +57,7 @@ def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
                 "start": turn.taken if is_fresh else system.now_on_file_clock()
             }
         passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
-        seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
+        seen = {"judged": _record_checked_edits(hook, top, turn, call), "passed": passed}
         if hook.reply.decision == "ask":
             turn.awaiting[calls.running_call_key(call.action)] = seen
         else:
@@ -68,7 +68,7 @@ def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
         turn.memory.save()
 
 
-def after_call(hook: HookContext, call: str, result: Result, was_held: bool) -> None:
+def track_changes_after_call(hook: HookContext, call: str, result: ToolResult, was_held: bool) -> None:
     """Records which files a call changed, as soon as it has ended.
 
     A write that the person approved is not reported again at the end of the turn.
@@ -101,7 +101,7 @@ def take_snapshot(hook: HookContext, top: Workspace, turn: Turn, tree: Worktree 
     from hardwon.hook.snapshots import Snapshots
 
     (snapshots := Snapshots(hook.scopes, top, turn)).take(tree)
-    hook.conversation.made.fill([checksum(path) for path in snapshots.made], True)
+    hook.conversation.made.set_many([checksum(path) for path in snapshots.made], True)
     return snapshots
 
 
@@ -109,7 +109,7 @@ def _has_working_tree_rules(book: Rulebook) -> bool:
     return book.has_rules_of_kind("tree") or book.has_rules_of_kind("finish") or book.workspace.has_nested_workspaces()
 
 
-def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
+def _record_required_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
     for rule in rules_watching_reads(book, "requires read", call):
         from hardwon.base import globs
         from hardwon.guard.matchers.requires import required_steps
@@ -119,10 +119,10 @@ def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
                 hook.conversation.done[checksum(sort, wanted)] = True
 
 
-def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> dict[str, str]:
+def _record_checked_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> dict[str, str]:
     """Records the edits that the guard checked in this call, and returns the hash that each file will have."""
     judged = {}
-    for edit in [one for whole in call.edits[:_MAX_EDITS] for one in whole.within or [whole]][:_MAX_EDITS]:
+    for edit in [one for whole in call.edits[:_MAX_EDITS] for one in whole.files_inside or [whole]][:_MAX_EDITS]:
         path = edit.path
         if edit.makes_folder or not path.startswith(os.path.join(top.root, "")):
             continue
@@ -132,13 +132,13 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
                 turn.passed[key.removesuffix(old) + path] = True
         if turn.edited[path]:
             continue
-        chain = hook.scopes.rulebooks_upwards(top.other_workspace_at(os.path.dirname(path)) or top)
+        chain = hook.scopes.own_and_parent_rulebooks(top.other_workspace_at(os.path.dirname(path)) or top)
         if turn.baselines[path]:
             turn.edited[path] = {"has_baseline": True}
         elif any(book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold()) for book in chain):
             from hardwon.hook.snapshots import Snapshots
 
-            turn.edited[path] = Snapshots(hook.scopes, top, turn).measure_file(path, kinds=("finish",))
+            turn.edited[path] = Snapshots(hook.scopes, top, turn).hash_and_count_matches(path, kinds=("finish",))
         else:
             turn.edited[path] = {"hash": "" if edit.is_new else checksum(edit.texts[0]), "keys": ""}
     return judged
@@ -153,8 +153,10 @@ def _call_info_for_snapshot(hook: HookContext, top: Workspace, call: ResolvedCal
     from hardwon.guard.shell import unseen
 
     def may_edit_directly(command: Command) -> bool:
-        written = (hook.conversation.made[checksum(call.resolved(path))] for path in unseen.script_files(command))
-        return unseen.edits_directly(command) or any(written)
+        written = (
+            hook.conversation.made[checksum(call.resolved_path(path))] for path in unseen.script_files_run_by(command)
+        )
+        return unseen.is_direct_edit_command(command) or any(written)
 
     changing = list(filter(unseen.may_change_files, call.commands))
     if not (changing or call.edits or call.parse_problem):
@@ -169,5 +171,5 @@ def _call_info_for_snapshot(hook: HookContext, top: Workspace, call: ResolvedCal
     for arguments in unseen.git_args_listing_incoming_files(call.parsed_line):
         from hardwon.base import git
 
-        window["brings"] += [name.strip("\n") for name in git.list_names(top.root, *arguments) or ()]
+        window["brings"] += [name.strip("\n") for name in git.run_and_list_names(top.root, *arguments) or ()]
     return window

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from hardwon.base.conversation import Turn
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.strings import checksum
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
-from hardwon.guard.judging import judge_by_rules
+from hardwon.guard.judging import judge_by_rules_only
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.hook import tracking
 from hardwon.hook.snapshots import Snapshots, file_hash
@@ -29,7 +29,7 @@ def judge_before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict)
     """Adds to a commit's verdict any rule that the agent's scripts broke in this turn and that is not yet reported."""
     from hardwon.guard.effects import commits
 
-    for place in commits.commit_indexes(call):
+    for place in commits.commit_command_indexes(call):
         workspace = hook.workspace.workspace_at(call.folder_of_command(place) or call.cwd)
         if workspace is None:
             continue
@@ -52,7 +52,7 @@ def judge_before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict)
                 "deny",
                 True,
             )  # the agent, not the person, can put it right
-        verdict.unknown += found.unjudged
+        verdict.unknown += found.unchecked_rule_matches
         if turn.memory.save():
             verdict.matches += due
 
@@ -63,7 +63,7 @@ def judge_end_of_turn(hook: HookContext, root: str) -> Verdict:
         return Verdict([])
     turn = tracking.current_turn(hook, top)
     looks_at_finish = (
-        any(book.has_rules_of_kind("finish") for book in hook.scopes.rulebooks_upwards(top))
+        any(book.has_rules_of_kind("finish") for book in hook.scopes.own_and_parent_rulebooks(top))
         or top.has_nested_workspaces()
     )
     if not (turn.baselines.names() or turn.windows.names() or looks_at_finish):
@@ -75,11 +75,11 @@ def judge_end_of_turn(hook: HookContext, root: str) -> Verdict:
         hook.notify_person([f"what this turn changed was not checked: {error}"])
         return Verdict([])
     verdict = _judge_unseen_changes(hook, snapshots)
-    files = _changed_by_any_means(snapshots) if looks_at_finish else []
+    files = _all_files_changed_by_agent(snapshots) if looks_at_finish else []
     for book, own in hook.scopes.group_by_workspace(top, files):
-        call = hook.scopes.resolve(book, ToolCall())
+        call = hook.scopes.resolve_call(book, ToolCall())
         call.finished, call.worktrees[top.root] = own, snapshots.trees[0]
-        verdict = verdict.merged_with(judge_by_rules(book, call, hook.agents))
+        verdict = verdict.merged_with(judge_by_rules_only(book, call, hook.agents))
     if any(turn.baselines[path].get("is_stashed") for path in turn.baselines.names()):
         hook.conversation.stashed_roots = [*hook.conversation.stashed_roots, root]
     turn.is_unchecked = root in hook.conversation.stashed_roots
@@ -90,9 +90,9 @@ def judge_end_of_turn(hook: HookContext, root: str) -> Verdict:
 def _judge_unseen_changes(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
     for book, files in hook.scopes.group_by_workspace(snapshots.top, _changes_the_guard_missed(snapshots)):
-        call = hook.scopes.resolve(book, ToolCall())
+        call = hook.scopes.resolve_call(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
-        verdict = verdict.merged_with(judge_by_rules(book, call, hook.agents))
+        verdict = verdict.merged_with(judge_by_rules_only(book, call, hook.agents))
     passed = turn.passed.names()
     found = [
         one
@@ -132,7 +132,7 @@ def _changes_the_guard_missed(snapshots: Snapshots) -> list[ChangedFile]:
     return files
 
 
-def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
+def _all_files_changed_by_agent(snapshots: Snapshots) -> list[ChangedFile]:
     """Returns the files that the agent has changed since the turn began, by edits or by scripts."""
     turn, tree = snapshots.turn, snapshots.trees[0]
     states = {path: turn.baselines[path] for path in turn.baselines.names()}
@@ -158,10 +158,10 @@ def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile 
         return None
     if exists and now and before.get("hash") == now["hash"]:
         return None
-    file = ChangedFile([snapshots.top.relative(path)], lambda: (committed(), text_of(path)))
+    file = ChangedFile([snapshots.top.relative(path)], lambda: (committed(), text_or_empty(path)))
     file.path, file.deletes, file.is_new = path, not exists, not existed
     if "blob" not in before and (existed or before.get("share")):
-        file.counts_before, file.is_unmeasured = snapshots.unpack_counts(before, path), "keys" not in before
+        file.counts_before, file.is_unmeasured = snapshots.unpack_match_counts(before, path), "keys" not in before
     return file
 
 

@@ -36,7 +36,7 @@ def find_repeats(store: Store) -> None:
         if found := find_transcript_files(store, unread):
             from hardwon.inbox.capture import transcripts
 
-            transcripts.import_new(store, found, {}, [])
+            transcripts.import_new_transcript_entries(store, found, {}, [])
             draft_from_corrections(store)
         messages.mark_not_in_transcript(store, [conversation for _, conversation, _ in unread])
     if (stamp := proposals.repeats_cache_key(store)) != marks.get(store, _MARK):
@@ -49,13 +49,17 @@ def find_repeats(store: Store) -> None:
         marks.put(store, _MARK, [stamp[0], proposals.repeats_cache_key(store)[1]])
 
 
-def group_reviews(store: Store) -> None:
+def group_review_comments(store: Store) -> None:
     """Groups the review comments, if there are new ones or new decisions on them."""
     if not (store.writable and (count := comments.count(store))):
         return
     from hardwon.inbox import decisions
 
-    stamp = [count, checksum(sorted(decisions.read(store.workspace))), proposals.repeats_cache_key(store)[1]]
+    stamp = [
+        count,
+        checksum(sorted(decisions.read_decision_ids(store.workspace))),
+        proposals.repeats_cache_key(store)[1],
+    ]
     if stamp != marks.get(store, "reviews as of"):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.reviews import ReviewSource
@@ -64,13 +68,13 @@ def group_reviews(store: Store) -> None:
         marks.put(store, "reviews as of", stamp)
 
 
-def may_find_repeats(store: Store) -> bool:
+def may_have_new_repeats(store: Store) -> bool:
     """Cheap check: False means that nothing is new, or that there are too few conversations for a repeat."""
     is_new = (
         bool(messages.conversations_with_unlocated_messages(store))
         or proposals.repeats_cache_key(store)[0] != marks.get(store, _MARK, [None])[0]
     )
-    return is_new and proposals.has_enough_conversations(store)
+    return is_new and proposals.has_enough_to_find_repeats(store)
 
 
 def can_find_repeats_quickly(store: Store) -> bool:
@@ -95,7 +99,7 @@ def find_transcript_files(store: Store, unread: list[tuple[str, str, str]]) -> l
         told = {name: Path(path) for one, name, path in unread if one == client and os.path.isfile(path)}
         found |= {path: client for path in told.values() if reader.recognises(path)}
         if missing := {name for one, name, _ in unread if one == client} - told.keys():
-            for path in reader.find([Path(root) for root in store.workspace.worktrees()]):
+            for path in reader.find_transcripts([Path(root) for root in store.workspace.worktrees()]):
                 # A database holds all conversations, and Gemini CLI names a file by the start of the id.
                 if path.suffix == ".db" or any(name[:8] in path.parent.name + path.name for name in missing):
                     found[path] = client

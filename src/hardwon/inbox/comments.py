@@ -46,7 +46,7 @@ def is_comments_file(path: Path) -> bool:
     )
 
 
-def read_file(path: Path) -> list[Comment]:
+def read_comments_file(path: Path) -> list[Comment]:
     """Reads review comments from a JSON file: one array, several in a row, or an array of arrays. Raises BadInput."""
     text, found, at = files.read_text(path, MAX_BYTES, "a file of review comments"), [], 0
     decoder, space = json.JSONDecoder(), re.compile(r"\s*")
@@ -80,7 +80,7 @@ def _parse_comment(given: dict[str, Any], is_bot: bool) -> Comment | None:
     url = given.get("html_url") or (given.get("pull_request_url") and f"{given['pull_request_url']}#{given.get('id')}")
     try:
         number, reply_to = int(given["id"]), int(given.get("in_reply_to_id") or 0)
-        at = clock.stamp(dates.parse(str(given["created_at"])))
+        at = clock.iso_timestamp(dates.parse(str(given["created_at"])))
     except (KeyError, TypeError, ValueError):
         return None
     suggested, is_secret = _SUGGESTION.search(body), is_secrets_file(path)
@@ -119,7 +119,7 @@ def _commented_lines(given: dict[str, Any]) -> str:
     return textwrap.dedent("\n".join(own[-min(max(count, 1), _MAX_LINES) :]))
 
 
-def fetch(store: Store, limit: int, progress: Callable[[int], None]) -> int:
+def fetch_review_comments(store: Store, limit: int, progress: Callable[[int], None]) -> int:
     """Fetches review comments from GitHub and stores them. Returns how many are new, or raises BadInput.
 
     After one complete run, only newer comments are fetched.
@@ -167,7 +167,7 @@ def _error_from_gh_failure(done: subprocess.CompletedProcess[str], status: str, 
     if status == "429" or (status == "403" and (is_used_up or wait or "rate limit" in said.lower())):
         reset = headers.get("x-ratelimit-reset", "")
         until = (
-            f"after {clock.format_local(clock.stamp(int(reset)))}"
+            f"after {clock.format_local(clock.iso_timestamp(int(reset)))}"
             if is_used_up and reset.isdecimal()
             else "in a minute"
         )

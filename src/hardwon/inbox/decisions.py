@@ -19,11 +19,11 @@ from hardwon.store.proposals import Proposal
 _OWN_DRAFTS = ("instructions", "stale", "retirement")  # every clone makes the same, so the draft is what was decided
 
 
-def read(workspace: Workspace) -> set[str]:
+def read_decision_ids(workspace: Workspace) -> set[str]:
     return {
         line.split()[0]
         for path in _decision_files(workspace)
-        for line in files.text_of(path).split("\n")
+        for line in files.text_or_empty(path).split("\n")
         if line.strip()
     }
 
@@ -57,20 +57,20 @@ def decisions_for_proposal(workspace: Workspace, proposal: Proposal, is_accepted
     return {decision_id(proposal.key): f"rejected: {proposal.rule.title}"} if found or proposal.amends else {}
 
 
-def add(workspace: Workspace, decided: dict[str, str]) -> None:
-    known = read(workspace) if decided else set()
+def add_decisions(workspace: Workspace, decided: dict[str, str]) -> None:
+    known = read_decision_ids(workspace) if decided else set()
     lines = [f"{name} {printable(one_line(text, 100))}\n" for name, text in decided.items() if name not in known]
     if lines and files.is_within(folder := _decisions_folder(workspace), workspace.root):
-        untracked = git.list_names(workspace.folder, "ls-files", "-z", "--others", "--", "decisions/*.txt")
+        untracked = git.run_and_list_names(workspace.folder, "ls-files", "-z", "--others", "--", "decisions/*.txt")
         path = os.path.join(workspace.folder, untracked[0]) if untracked else f"{folder}/{os.urandom(6).hex()}.txt"
         os.makedirs(folder, exist_ok=True)
-        files.write_atomic(path, files.text_of(path) + "".join(lines), follow=False)
+        files.write_atomic(path, files.text_or_empty(path) + "".join(lines), follow=False)
 
 
-def remove(workspace: Workspace, names: Iterable[str]) -> None:
+def remove_decisions(workspace: Workspace, names: Iterable[str]) -> None:
     unwanted = tuple(names)
     for path in _decision_files(workspace) if unwanted else ():
-        lines = files.text_of(path).splitlines(keepends=True)
+        lines = files.text_or_empty(path).splitlines(keepends=True)
         if not (kept := [line for line in lines if not line.startswith(unwanted)]):
             files.remove(path)
         elif kept != lines:

@@ -39,11 +39,11 @@ def uncited_messages(store: Store) -> list[Said]:
     talks = {conversation for conversation, _ in texts}
     found: list[Said] = [
         one
-        for one in reversed(grouping.without_templated_messages(history.read(store)))
+        for one in reversed(grouping.without_templated_messages(history.read_messages(store)))
         if one.id not in ids
         and not (one.conversation in talks and (one.conversation, one.as_evidence["text"]) in texts)
     ]
-    urls, decided = {piece.get("url") for piece in cited}, decisions.read(store.workspace)
+    urls, decided = {piece.get("url") for piece in cited}, decisions.read_decision_ids(store.workspace)
     reviewed = [
         one for one in comments.latest(store) if one.url not in urls and decisions.decision_id(one.url) not in decided
     ]
@@ -54,7 +54,7 @@ def citation_id(said: Said) -> str:
     return f"{'comment' if isinstance(said, Comment) else 'message'}:{said.id}"
 
 
-def fit_to_tokens(messages: list[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
+def fit_messages_to_token_limit(messages: list[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
     """Returns as many messages as fit in `limit` tokens, redacted. Messages such as "go ahead" are dropped first."""
     found = _entries_within_token_limit(messages, limit, render)
     return (

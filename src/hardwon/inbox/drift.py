@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hardwon.base import globs
-from hardwon.base.commit_log import RemovedNames, path_named_by_glob
+from hardwon.base.commit_log import RemovedPathsAndTasks, path_named_by_glob
 from hardwon.base.rule import Entry, Rule
 from hardwon.base.strings import checksum, one_line
 from hardwon.guard import requirements
 from hardwon.guard.matchers import requires
-from hardwon.inbox.documents.instruction_files import InstructionLines, Line, normalise_for_comparison
+from hardwon.inbox.documents.instruction_files import InstructionLine, InstructionLines, normalise_for_comparison
 
 
 @dataclass
-class Drift:
+class StaleRule:
     """Describes how a rule has gone stale.
 
     `line` is the edited version of the line that it quotes. `gone` maps each missing path to its new name, and `tasks`
@@ -22,7 +22,7 @@ class Drift:
 
     rule: Rule
     has_lost_quote: bool = False
-    line: Line | None = None
+    line: InstructionLine | None = None
     gone: dict[str, str] = field(default_factory=dict)
     tasks: list[str] = field(default_factory=list)
 
@@ -47,14 +47,14 @@ class Drift:
         return f"stale {checksum(self.rule.slug, self.has_lost_quote, now, sorted(self.gone.items()), self.tasks)}"
 
 
-def find(root: str, rules: Sequence[Rule], lines: InstructionLines | None = None) -> list[Drift]:
-    found = [Drift(rule) for rule in rules if rule.source != "starter"]
+def find_stale_rules(root: str, rules: Sequence[Rule], lines: InstructionLines | None = None) -> list[StaleRule]:
+    found = [StaleRule(rule) for rule in rules if rule.source != "starter"]
     if quoting := [one for one in found if one.rule.quote]:
         lines = lines or InstructionLines.read_from_disk(root, {one.rule.source for one in quoting})
         taken = {normalise_for_comparison(one.rule.quote) for one in quoting}
         for one in (one for one in quoting if not lines.find(one.rule.quote)):
             one.has_lost_quote, one.line = True, lines.find_reworded(one.rule.quote, one.rule.source, taken)
-    leftovers, named = RemovedNames(root), [paths_expected_by_rule(one.rule) for one in found]
+    leftovers, named = RemovedPathsAndTasks(root), [paths_expected_by_rule(one.rule) for one in found]
     # A bare name, such as `dist/`, holds in any folder.
     gone = leftovers.removed_paths(
         path
@@ -77,7 +77,7 @@ def paths_expected_by_rule(rule: Rule) -> dict[str, bool]:
     choices = [one for glob in listed if glob[0] != "!" for one in globs.expand_braces(glob)]
     found = {path_named_by_glob(glob): "/" not in glob.rstrip("/") for glob in choices}
     for sort, values in requires.required_steps(rule.values("requires")):
-        found |= {requirements.path_of_step(sort, value): "/" not in value for value in values}
+        found |= {requirements.path_needed_by_step(sort, value): "/" not in value for value in values}
     return {path: is_anywhere for path, is_anywhere in found.items() if path}
 
 

@@ -19,22 +19,24 @@ from hardwon.store.rule_changes import PlannedEdit
 
 
 @dataclass
-class Edit:
+class EditWithProof:
     amendment: PlannedEdit
     proof: Proof
 
 
-def preview(store: Store, slug: str, change: Change | str, version: str = "", latest: int | None = None) -> Edit:
+def preview(
+    store: Store, slug: str, change: Change | str, version: str = "", latest: int | None = None
+) -> EditWithProof:
     """Plans and proves an edit of a rule without saving it. Raises as `rule_changes.plan` does."""
-    planned = rule_changes.plan(store, slug, change, version)
-    return Edit(planned, prove(store, [_draft_of_edit(planned)], latest)[0])
+    planned = rule_changes.plan_edit(store, slug, change, version)
+    return EditWithProof(planned, prove(store, [_draft_of_edit(planned)], latest)[0])
 
 
 def save(store: Store, slug: str, change: Change | str, version: str = "", reason: str = "edited") -> PlannedEdit:
     """Saves an edit of a rule. Refuses if it fails its proof, or if the file no longer has this `version`."""
     with file_transaction.transaction(store) as changing:
-        planned = rule_changes.plan(store, slug, change, version)
-        soundness.require_sound(_draft_of_edit(planned), store.config.wrappers)
+        planned = rule_changes.plan_edit(store, slug, change, version)
+        soundness.require_valid_draft(_draft_of_edit(planned), store.config.wrappers)
         return rule_changes.amend(changing, slug, change, reason, planned.file.version)
 
 
@@ -47,7 +49,7 @@ def change_from_options(store: Store, slug: str, options: Mapping[str, Sequence[
     file = rule_changes.read(store, slug)
     rule = rulefile.parse(file.text, slug, file.name)[0]
     given: dict[str, Any] = {
-        name: teaching.field_value(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
+        name: teaching.parse_field_option(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
     }
     for name in options.get("unset", ()):
         given[_validate_field_to_unset(rule, name, given)] = None
@@ -65,7 +67,7 @@ def change_from_options(store: Store, slug: str, options: Mapping[str, Sequence[
         and "match" not in given
         and (inner := {name: given.pop(name) for name in ENTRY_FIELDS if name in given})
     ):
-        changed["match"] = _apply_to_entries(rule.match, inner, adds)
+        changed["match"] = _apply_options_to_entries(rule.match, inner, adds)
     changed |= {name: _extend_list(rule.fields.get(name), value) if adds else value for name, value in given.items()}
     title, body = (options[name][-1] if options.get(name) else None for name in ("title", "body"))
     return Change(changed, title, body)
@@ -83,7 +85,7 @@ def _validate_field_to_unset(rule: Rule, name: str, given: Mapping[str, Any]) ->
     return found
 
 
-def _apply_to_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
+def _apply_options_to_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
     """Applies the options of `hardwon edit` to a rule's match entries.
 
     A limit such as `branches` goes into every entry that can have it, and a matcher into the one that has it.

@@ -6,8 +6,8 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.inbox import decisions, drift
 from hardwon.inbox.documents import instruction_files
-from hardwon.inbox.documents.instruction_files import InstructionLines, Line
-from hardwon.inbox.drift import Drift
+from hardwon.inbox.documents.instruction_files import InstructionLine, InstructionLines
+from hardwon.inbox.drift import StaleRule
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
 from hardwon.store import file_transaction, items, lookup, proposals, queueing, rule_changes
@@ -17,14 +17,14 @@ from hardwon.store.items import line_without_code_block
 _LEAST_WORDS = 3  # of a title that can tell a line
 
 
-def stale_rules(store: Store, lines: InstructionLines | None = None) -> list[Drift]:
+def stale_rules(store: Store, lines: InstructionLines | None = None) -> list[StaleRule]:
     """Returns the stale rules, except those that someone has decided to keep unchanged."""
-    found = drift.find(store.workspace.root, store.rulebook.project_rules(), lines)
-    decided = decisions.read(store.workspace) if found else set()
+    found = drift.find_stale_rules(store.workspace.root, store.rulebook.project_rules(), lines)
+    decided = decisions.read_decision_ids(store.workspace) if found else set()
     return [one for one in found if decisions.decision_id(one.key) not in decided]
 
 
-def propose_fixes_for_stale_rules(store: Store) -> list[Drift]:
+def propose_fixes_for_stale_rules(store: Store) -> list[StaleRule]:
     """Queues an amendment or a retirement for each stale rule, and returns those rules."""
     found = stale_rules(store)
     if store.writable and (found or proposals.has_pending(store, ("stale", "retirement"))):
@@ -41,7 +41,7 @@ def close_decided_items(store: Store) -> None:
     drafts = [one for one in proposals.list_all(store, "pending") if not one.amends]
     if not (waiting or drafts):
         return
-    decided, quoting = decisions.read(store.workspace), _slugs_by_quote(store)
+    decided, quoting = decisions.read_decision_ids(store.workspace), _slugs_by_quote(store)
     accepted_here = {one.rule.slug for one in proposals.list_all(store, "accepted") if one.origin == "instructions"}
     changing = [one.rule.quote for one in proposals.list_all(store, "pending") if one.origin == "stale"]
     taken = {*quoting, *map(instruction_files.normalise_for_comparison, changing)}
@@ -62,7 +62,7 @@ def close_decided_items(store: Store) -> None:
                 queueing.delete(store, one)
 
 
-def add_quotes(store: Store) -> None:
+def add_missing_source_quotes(store: Store) -> None:
     """Adds a `quote` to rules that have only a `source`, where one line of that file clearly matches."""
     root = store.workspace.root
     lacking = [rule for rule in store.rulebook.project_rules() if rule.source and not rule.quote]
@@ -87,7 +87,7 @@ def add_quotes(store: Store) -> None:
                     rule_changes.amend(changing, slug, Change({"quote": quote}), "its line was found")
 
 
-def _find_line_by_title(rule: Rule, lines: InstructionLines) -> Line | None:
+def _find_line_by_title(rule: Rule, lines: InstructionLines) -> InstructionLine | None:
     title = instruction_files.normalise_for_comparison(rule.title.replace("`", "").removesuffix("…"))
     having = [
         one

@@ -10,7 +10,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from hardwon.base.commit_log import RemovedNames, path_named_by_glob, task_run_by_command
+from hardwon.base.commit_log import RemovedPathsAndTasks, path_named_by_glob, task_run_by_command
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import estimate_tokens
@@ -65,7 +65,7 @@ class StaleMention:
 
 def stale_mentions(root: str, lines: InstructionLines) -> list[tuple[str, StaleMention]]:
     """Finds the paths and scripts that instruction files mention but that no longer exist, with each one's file."""
-    leftovers = RemovedNames(root)
+    leftovers = RemovedPathsAndTasks(root)
     return [
         (name, one)
         for name, text in lines.texts.items()
@@ -96,7 +96,7 @@ def report_rows(store: Store) -> list[Row]:
             drafted.append((row, one.rule))
     for rule in store.rulebook.project_rules():
         if row := find_quoted_row(rule.quote):
-            _add_rule(row, rule, counted[f"rule:{rule.slug}"])
+            _add_rule_to_row(row, rule, counted[f"rule:{rule.slug}"])
             drafted.append((row, rule))
     listed = list(found.values())
     for drift in following.stale_rules(store, lines):
@@ -105,7 +105,7 @@ def report_rows(store: Store) -> list[Row]:
         if row is None and drift.has_lost_quote:
             listed.append(row := _line_row(rule.source, 0, rule.quote) | {"tokens": 0})
         if row is not None:
-            _add_rule(row, rule, counted[f"rule:{rule.slug}"])
+            _add_rule_to_row(row, rule, counted[f"rule:{rule.slug}"])
             row["stale"] += drift.reasons
     _add_stale_mentions(listed, stale_mentions(store.workspace.root, lines))
     _add_contradictions(
@@ -135,7 +135,7 @@ def _line_row(file: str, line: int, text: str) -> Row:
     return row | {"status": "file", "broken": 0, "tokens": estimate_tokens(text), "stale": [], "contradicts": []}
 
 
-def _add_rule(row: Row, rule: Rule, outcome: outcomes.Outcome) -> None:
+def _add_rule_to_row(row: Row, rule: Rule, outcome: outcomes.UsageStats) -> None:
     if rule.slug not in row["rules"]:
         row["rules"].append(rule.slug)
         row["status"] = "advice" if rule.is_advice and row["status"] != "enforced" else "enforced"
@@ -162,7 +162,7 @@ def _add_contradictions(drafted: list[tuple[Row, Rule]], reported: list[tuple[Ro
                 one["contradicts"].append(other["source"])
 
 
-def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedNames) -> list[StaleMention]:
+def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedPathsAndTasks) -> list[StaleMention]:
     """Finds the paths and scripts that a text names and that are gone.
 
     `folder` is the file's own, from which its paths may start too.

@@ -10,8 +10,8 @@ from hardwon.base.errors import BadInput
 from hardwon.base.workspace import Workspace
 from hardwon.clients.claude import transcripts
 from hardwon.inbox import catching_up, following
-from hardwon.inbox.capture.transcripts import import_new
-from hardwon.inbox.comments import is_comments_file, read_file
+from hardwon.inbox.capture.transcripts import import_new_transcript_entries
+from hardwon.inbox.comments import is_comments_file, read_comments_file
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
 from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.inbox.queue import Inbox
@@ -68,13 +68,13 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
         if kind in _DOCUMENTS:
             documents.setdefault(os.path.realpath(path), (path, kind))  # CLAUDE.md is often a link to AGENTS.md
     learned, waiting = LearnResult(), proposals.count_pending(store)
-    learned.comments = sum(comments.put(store, read_file(path)) for path in exports)
-    learned.transcripts = import_new(store, transcripts, learned.counts, learned.skipped, progress)
+    learned.comments = sum(comments.put(store, read_comments_file(path)) for path in exports)
+    learned.transcripts = import_new_transcript_entries(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
     catching_up.draft_from_corrections(store, LATEST_CALLS)
     catching_up.find_repeats(store)
-    catching_up.group_reviews(store)
-    following.add_quotes(store)
+    catching_up.group_review_comments(store)
+    following.add_missing_source_quotes(store)
     learned.stale = [one.text for one in following.propose_fixes_for_stale_rules(store)]
     following.close_decided_items(store)
     store.checkpoint()
@@ -87,7 +87,7 @@ def refresh_items(store: Store) -> list[dict[str, object]]:
     """Updates the pending items from the project's documents and the hook's records. Returns the skipped files."""
     skipped = refresh_documents(store)
     catching_up.find_repeats(store)
-    catching_up.group_reviews(store)
+    catching_up.group_review_comments(store)
     return skipped
 
 
@@ -104,11 +104,11 @@ def project_transcripts(workspace: Workspace) -> list[File]:
     """Lists this project's transcripts, each with its client's name."""
     roots = [Path(root) for root in workspace.worktrees()]
     readers = [(name, clients.transcripts_module(name)) for name in clients.NAMES]
-    return [(path, name) for name, reader in readers if reader for path in reader.find(roots)]
+    return [(path, name) for name, reader in readers if reader for path in reader.find_transcripts(roots)]
 
 
 def _project_sources(workspace: Workspace) -> list[File]:
-    daily = [(path, _LOG) for path in daily_logs.list_all(Path(workspace.root))]
+    daily = [(path, _LOG) for path in daily_logs.find_daily_logs(Path(workspace.root))]
     return [*project_transcripts(workspace), *_project_documents(workspace), *daily]
 
 
@@ -116,7 +116,7 @@ def _project_documents(workspace: Workspace) -> list[File]:
     found = [(path, _INSTRUCTIONS) for path in instruction_files.find(Path(workspace.root))]
     kept = [
         *transcripts.find_notes([Path(root) for root in workspace.worktrees()]),
-        *learnings.find(Path(workspace.root)),
+        *learnings.find_learning_notes(Path(workspace.root)),
     ]
     return found + [(path, _NOTE) for path in kept]
 
@@ -140,14 +140,16 @@ def _learnable_files_at(path: Path) -> list[File]:
         found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of_transcript(one))]
         found += [(one, _INSTRUCTIONS) for one in inside if instruction_files.is_instruction_file(one)]
         near = [one for one in inside if one.parent == path or {daily_logs.FOLDER, learnings.FOLDER} & {*one.parts}]
-        found += [(one, _LOG) for one in near if daily_logs.is_log(one) and not learnings.is_note(one)]
-        return found + [(one, _NOTE) for one in near if _is_note(one)]
+        found += [(one, _LOG) for one in near if daily_logs.is_log(one) and not learnings.is_learning_note(one)]
+        return found + [(one, _NOTE) for one in near if _is_learning_or_feedback_note(one)]
     if not path.is_file():
         raise BadInput("not_found", f"{path}: no such file")
     if instruction_files.is_instruction_file(path):
         return [(path, _INSTRUCTIONS)]
     if path.suffix.lower() in _PROSE:
-        return [(path, _NOTE if _is_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)]
+        return [
+            (path, _NOTE if _is_learning_or_feedback_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)
+        ]
     if is_comments_file(path):
         return [(path, _COMMENTS)]
     if client := _client_of_transcript(path):
@@ -167,9 +169,11 @@ def _files_below(folder: Path) -> list[Path]:
     return found
 
 
-def _is_note(path: Path) -> bool:
+def _is_learning_or_feedback_note(path: Path) -> bool:
     try:
-        return path.suffix.lower() == ".md" and (learnings.is_note(path) or bool(transcripts.read_feedback_note(path)))
+        return path.suffix.lower() == ".md" and (
+            learnings.is_learning_note(path) or bool(transcripts.read_feedback_note(path))
+        )
     except (OSError, BadInput):
         return False
 

@@ -10,13 +10,13 @@ from hardwon.base import conversation, spool
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
-from hardwon.base.text.terms import terms
+from hardwon.base.text.terms import search_terms
 from hardwon.guard import examples
 from hardwon.inbox.drafting.draft import MAX_BYTES, Draft
 from hardwon.inbox.proof import evidence
 from hardwon.inbox.proof.evidence import replay_item_calls
 from hardwon.inbox.proof.proving import require_proven
-from hardwon.inbox.queue import QUICK_CALLS, Inbox, SubmitResult, storable_rule
+from hardwon.inbox.queue import QUICK_CALLS, Inbox, SubmitResult, redacted_rule
 from hardwon.inbox.repeats import history
 from hardwon.rules import frontmatter, rulefile
 from hardwon.rules.changes import Change
@@ -68,24 +68,24 @@ def queue_from_outbox(store: Store, texts: list[str], amend: str, item_ids: list
     require_proven([one.proof for one in Inbox(store).submit(drafts, QUICK_CALLS, all_or_none=True)])
 
 
-def as_json(found: dict[str, SubmitResult], dry_run: bool) -> dict[str, Any]:
+def submit_results_as_json(found: dict[str, SubmitResult], dry_run: bool) -> dict[str, Any]:
     data = {"proposals": [one.as_json() | {"file": name} for name, one in found.items()], "dry_run": dry_run}
     data["queued"] = any(one.status == "outbox" for one in found.values())  # in the outbox, as other commands mean it
-    if not (listed := [problem for name, one in found.items() for problem in problems(name, one)]):
+    if not (listed := [problem for name, one in found.items() for problem in problems_with_file_name(name, one)]):
         return data
     some = any(one.status in ("queued", "outbox") for one in found.values())
     message = f"{'the rest was' if some else 'nothing was'} queued. Fix this, and propose again: {'; '.join(listed)}"
     return data | {"ok": False, "reason": "unproven", "message": message}
 
 
-def problems(name: str, submitted: SubmitResult) -> list[str]:
+def problems_with_file_name(name: str, submitted: SubmitResult) -> list[str]:
     """Returns a draft's problems, each after the name of its file."""
     return [one if one in submitted.proof.draft.problems else f"{name}: {one}" for one in submitted.proof.problems]
 
 
-def next_step(submitted: SubmitResult) -> str:
+def next_step_message(submitted: SubmitResult) -> str:
     """Returns the next step to tell the agent or person who proposed a draft."""
-    if submitted.proposal and submitted.proof.objections:
+    if submitted.proposal and submitted.proof.fixable_dispute_reasons:
         return f"Queued as proposal {submitted.proposal.id}. {submitted.proof.how_to_narrow}"
     if submitted.proposal:
         return (
@@ -104,7 +104,7 @@ def next_step(submitted: SubmitResult) -> str:
 def _parse_drafts(store: Store, files: Sequence[File], amend: str, item_ids: Sequence[str]) -> list[Draft]:
     if len(files) > MAX_DRAFTS:
         raise BadInput("too_many", f"propose at most {MAX_DRAFTS} drafts at a time")
-    answered = [items.pending_item(store, name) for name in item_ids]
+    answered = [items.require_pending_item(store, name) for name in item_ids]
     slug = amend.strip().removeprefix("rule:") or next((item.rule for item in answered if item.kind == "complaint"), "")
     amended = store.rulebook.get(slug) or store.rulebook.get(slug.lower()) if slug else None
     if slug and amended is None:
@@ -121,7 +121,7 @@ def _parse_drafts(store: Store, files: Sequence[File], amend: str, item_ids: Seq
 
 def _draft_as_file_text(draft: Draft) -> str:
     """Serialises a draft as the text of a rule file, with its secrets removed."""
-    rule = storable_rule(draft)
+    rule = redacted_rule(draft)
     if draft.amends:
         change = Change.between(without_secrets(draft.amends), rule)
         rule = Rule(rule.slug, rule.title, change.body or "", change.fields)
@@ -153,7 +153,7 @@ def _draft_addresses_item(store: Store, draft: Draft, item: Item) -> bool:
         return draft.amends is not None and draft.amends.slug == item.rule
     if item.calls and not draft.rule.is_advice:
         return bool(replay_item_calls(store, item, [draft.rule])[1])
-    said, title = set(terms(item.text)), set(terms(draft.rule.title))
+    said, title = set(search_terms(item.text)), set(search_terms(draft.rule.title))
     return len(said & title) > min(len(said), len(title)) / 2
 
 
@@ -171,7 +171,7 @@ def parse_with_citations(
     cited = [items.get(store, int(found[2])) for found in ids if found[1] == "item"]
     listed = {item.key: item for item in (*answered, *cited) if item and item.status != "dismissed"}.values()
     numbers = [int(found[2]) for found in ids if found[1] == "message"]
-    messages = history.read(store, numbers) if numbers else []
+    messages = history.read_messages(store, numbers) if numbers else []
     reviewed = comments.get_many(store, [int(found[2]) for found in ids if found[1] == "comment"])
     # Only a change to the rule that stopped a call can answer a complaint.
     complained = store.rulebook.get_many([item.rule for item in listed if item.kind == "complaint"])
@@ -194,7 +194,7 @@ def _cited_ids(text: str) -> tuple[list[str], int]:
         front = rulefile.FileLayout(text[:MAX_BYTES]).front
         for key in (key for key in front.fields if key.strip().lower() == "because"):
             words = re.sub(r":[\s#]*", ":", _citation_text(front.fields[key]).lower()).replace(",", " ").split()
-            return list(dict.fromkeys(words)), front.line(key)
+            return list(dict.fromkeys(words)), front.line_number_of(key)
     return [], 1
 
 

@@ -60,7 +60,7 @@ class Inbox:
         def store_items() -> None:
             for item in (one for one in found if isinstance(one, Item)):
                 self._store_item(item)
-            source.finish()
+            source.save_read_position()
 
         return self.submit([one for one in found if isinstance(one, Draft)], latest, beside=store_items)
 
@@ -74,7 +74,7 @@ class Inbox:
         beside: Callable[[], None] = lambda: None,
     ) -> list[SubmitResult]:
         """Proves the drafts, and queues those that pass. `beside` runs first in the same transaction."""
-        self._add_quotes(drafts)
+        self._add_instruction_quotes(drafts)
         new = [draft for draft in drafts if not self._is_in_force(draft)]
         proofs = dict(zip(map(id, new), prove(self.store, new, latest, self.known) if new else [], strict=True))
         found = [
@@ -93,7 +93,7 @@ class Inbox:
                 self._close_drafted_items(one)
         return found
 
-    def _add_quotes(self, drafts: Sequence[Draft]) -> None:
+    def _add_instruction_quotes(self, drafts: Sequence[Draft]) -> None:
         """Sets the `quote` of each draft that comes from a line of a tracked instruction file."""
         cited = [
             (draft, line)
@@ -105,7 +105,7 @@ class Inbox:
             draft.rule = draft.rule.with_fields(source=file, quote=quote) if file in tracked else draft.rule
 
     def _is_in_force(self, draft: Draft) -> bool:
-        is_new = draft.was_drafted_unasked and not draft.amends and draft.origin not in _RENEWABLE
+        is_new = draft.was_drafted_automatically and not draft.amends and draft.origin not in _RENEWABLE
         return is_new and self.known.duplicate_in_force(draft.rule) is not None
 
     def _queue_proven_draft(self, proof: Proof) -> tuple[str, Proposal | None]:
@@ -113,15 +113,16 @@ class Inbox:
         # An import keeps its place beside a rule that it repeats, for the person to choose.
         alike = (
             proof.earlier
-            if not draft.was_drafted_unasked
+            if not draft.was_drafted_automatically
             else []
             if draft.origin in _KEYED
-            else self.known.earlier_proposals(draft)
+            else self.known.proposals_repeated_by(draft)
         )
         stored = [proposals.by_key(self.store, new.key), *(proposals.get(self.store, one.id) for one in alike)]
         earlier = list({one.id: one for one in stored if one}.values())
         if waiting := next(
-            (one for one in earlier if one.status == "pending" and _is_covered_by_waiting(one, new, draft)), None
+            (one for one in earlier if one.status == "pending" and _is_covered_by_pending_proposal(one, new, draft)),
+            None,
         ):
             waiting.evidence, waiting.target = (
                 merge_evidence(waiting.evidence, new.evidence),
@@ -130,7 +131,7 @@ class Inbox:
             queueing.put(self.store, waiting)
             self.known.add_proposal(waiting)
             return "queued", waiting
-        for one in earlier if draft.was_drafted_unasked else ():
+        for one in earlier if draft.was_drafted_automatically else ():
             if one.status == "rejected":
                 return "rejected", one
             if one.status == "accepted" and draft.origin not in _RENEWABLE:
@@ -146,7 +147,7 @@ class Inbox:
         draft = submitted.proof.draft
         is_answered = submitted.status not in ("unproven", "disputed")
         if submitted.status == "file":
-            decisions.add(
+            decisions.add_decisions(
                 self.store.workspace, decisions.decisions_for_evidence(self.store.workspace, draft.all_evidence)
             )
         for item in draft.items:
@@ -157,7 +158,7 @@ class Inbox:
                 self._store_item(item)
             elif is_answered:
                 items.mark_drafted(self.store, item)
-            elif draft.was_drafted_unasked and not item.id:
+            elif draft.was_drafted_automatically and not item.id:
                 self._store_item(item)
         quoted = {(piece["conversation"], piece["text"]) for piece in draft.evidence if "message" in piece}
         for item in items.of_kind(self.store, "correction") if quoted and is_answered else ():
@@ -174,7 +175,7 @@ class Inbox:
             items.update(self.store, known)
 
 
-def storable_rule(draft: Draft) -> Rule:
+def redacted_rule(draft: Draft) -> Rule:
     """Returns the draft's rule without secrets, and without new examples that depended on a secret."""
     rule = without_secrets(draft.rule)
     old = without_secrets(draft.amends).examples if draft.amends else {}
@@ -200,12 +201,12 @@ def _status_for_proof(proof: Proof) -> str:
         return "unproven"
     if proof.draft.amends and not proof.draft.changes and proof.draft.origin not in ("import", "retirement"):
         return "known"
-    if _is_left_to_file(proof.draft):
+    if _only_repeats_instruction_line(proof.draft):
         return "file"
     return "disputed" if proof.draft.origin in _UNASKED and _is_disputed(proof) else "proven"
 
 
-def _is_left_to_file(draft: Draft) -> bool:
+def _only_repeats_instruction_line(draft: Draft) -> bool:
     """Returns whether a draft is only advice that repeats a line which the client already loads."""
     is_only_lines = all(item.kind == "instruction" for item in draft.items) and not draft.evidence
     return draft.by_model and draft.rule.is_advice and bool(draft.rule.quote) and is_only_lines and not draft.amends
@@ -220,7 +221,7 @@ def _is_disputed(proof: Proof) -> bool:
 
 
 def _new_proposal(draft: Draft) -> Proposal:
-    rule = storable_rule(draft)
+    rule = redacted_rule(draft)
     if not draft.amends and "source" not in rule.fields:
         files = [item.file for item in draft.items if item.kind == "instruction" and not item.file.startswith("/")]
         reviews = ["review" for piece in draft.all_evidence if "url" in piece]
@@ -234,12 +235,12 @@ def _new_proposal(draft: Draft) -> Proposal:
     return new
 
 
-def _is_covered_by_waiting(waiting: Proposal, new: Proposal, draft: Draft) -> bool:
+def _is_covered_by_pending_proposal(waiting: Proposal, new: Proposal, draft: Draft) -> bool:
     """Returns whether a waiting proposal already covers a new one, and so only needs its evidence."""
     if waiting.personal != new.personal:
         return False
     if new.rule.is_advice != waiting.rule.is_advice and not new.amends:
         return new.rule.is_advice
-    if draft.was_drafted_unasked:
+    if draft.was_drafted_automatically:
         return not draft.chosen or waiting.rule == new.rule
     return waiting.key == new.key

@@ -34,7 +34,7 @@ from hardwon.store.proposals import Proposal
 
 
 @dataclass
-class Review:
+class ProposalWithProof:
     """A proposal together with its proof, ready to show to a person."""
 
     proposal: Proposal
@@ -100,32 +100,36 @@ def waiting_proposals(store: Store) -> list[Proposal]:
     return sorted(pending, key=lambda one: (-count_conversations(one.evidence), -len(one.evidence), one.rule.is_advice))
 
 
-def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
+def prove_for_review(
+    store: Store, chosen: list[Proposal] | None = None, latest: int | None = None
+) -> list[ProposalWithProof]:
     """Proves the `chosen` proposals, or all pending ones, for review. `latest` limits the proof, as in `prove`."""
     listed = waiting_proposals(store) if chosen is None else chosen
     proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
-    found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
+    found = [ProposalWithProof(*pair) for pair in zip(listed, proofs, strict=True)]
     if chosen is None:
         found.sort(key=lambda one: (-count_conversations(one.proposal.evidence), one.too_broad, -one.backtest.matched))
     return found
 
 
-def sort_disputed_last(found: list[Review]) -> list[Review]:
+def sort_disputed_last(found: list[ProposalWithProof]) -> list[ProposalWithProof]:
     return sorted(found, key=lambda one: one.is_disputed)
 
 
 def proposals_with_backtests(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
     """Returns the waiting proposals with only their backtests, the best supported first."""
     listed = waiting_proposals(store)
-    tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
+    tested = backtests.backtest_on_calls(store, [draft_of(store, one).rule for one in listed], latest)
     return sorted(
         zip(listed, tested, strict=True), key=lambda one: (-count_conversations(one[0].evidence), -one[1].matched)
     )
 
 
-def review_edited_proposal(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
-    """Proves an edited proposal. `edited` is the person's version of `Review.rule`."""
-    return Review(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
+def review_edited_proposal(
+    store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None
+) -> ProposalWithProof:
+    """Proves an edited proposal. `edited` is the person's version of `ProposalWithProof.rule`."""
+    return ProposalWithProof(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
 
 
 def draft_of(store: Store, proposal: Proposal, edited: Rule | None = None) -> Draft:
@@ -146,7 +150,7 @@ def accept(
     with file_transaction.transaction(store, dry_run) as changing:
         proposal = pending_proposal(store, name)
         draft = draft_of(store, proposal, edited)
-        if problems := soundness.problems(draft, store.config.wrappers):
+        if problems := soundness.find_draft_problems(draft, store.config.wrappers):
             raise BadInput("unproven", f"proposal {proposal.id} is not proven: {'; '.join(problems)}")
         rule = draft.rule
         kind, _, target = proposal.target.partition(":")
@@ -156,7 +160,7 @@ def accept(
         if draft.retires:
             item = lookup.find(store, rule.slug, "rule")
             path = os.path.join(
-                store.workspace.root, archiving.move(changing, item, True, proposal.note).dest_path or ""
+                store.workspace.root, archiving.archive_or_restore(changing, item, True, proposal.note).dest_path or ""
             )
         elif draft.amends:
             reason = proposal.note or f"proposal {proposal.id}, from {proposal.origin}"
@@ -165,16 +169,18 @@ def accept(
         else:
             reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
             rule, path = rule_changes.create(changing, rule, "accepted", reason, personal=proposal.personal, **done_by)
-            backtests.record_prior_mistakes(store, rule, proposal.evidence)
+            backtests.record_baseline_breaches(store, rule, proposal.evidence)
         if lesson:
             lesson.status, lesson.rule = "promoted", rule.slug
             lessons.update(store, lesson)
-            history.open_entry(store, lesson.target, "promoted", f"to rule:{rule.slug}")
+            history.start_new_entry(store, lesson.target, "promoted", f"to rule:{rule.slug}")
         mark_accepted(store, proposal, rule)
     if not dry_run:
-        decisions.add(store.workspace, decisions.decisions_for_proposal(store.workspace, proposal, is_accepted=True))
+        decisions.add_decisions(
+            store.workspace, decisions.decisions_for_proposal(store.workspace, proposal, is_accepted=True)
+        )
         if rule.quote:
-            items.close_quoted_item(store, rule.quote)
+            items.close_item_for_instruction(store, rule.quote)
     return rule, path
 
 
@@ -198,13 +204,13 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         proposal.status = "rejected"
         if not dry_run:
             queueing.put(store, proposal)
-            decisions.add(
+            decisions.add_decisions(
                 store.workspace, decisions.decisions_for_proposal(store.workspace, proposal, is_accepted=False)
             )
     return proposal
 
 
-def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
+def undo_decision(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
     """Puts a decided proposal back in the inbox. What accepting it did to the rules is reversed."""
     with file_transaction.transaction(store, dry_run) as changing:
         proposal = _find_proposal(store, name)
@@ -213,12 +219,12 @@ def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         shared = decisions.decisions_for_proposal(store.workspace, proposal, proposal.status == "accepted")
         if proposal.status == "accepted" and proposal.origin == "retirement":
             item = lookup.find(store, proposal.amends, "rule", prefer_archived=True)
-            archiving.move(changing, item, False, f"accepting proposal {proposal.id} was undone")
+            archiving.archive_or_restore(changing, item, False, f"accepting proposal {proposal.id} was undone")
         elif proposal.status == "accepted":
             _reverse_acceptance(changing, proposal)
         proposal.status = "pending"
         queueing.put(store, proposal)
-        decisions.remove(store.workspace, [] if dry_run else shared)
+        decisions.remove_decisions(store.workspace, [] if dry_run else shared)
     return proposal
 
 
@@ -238,7 +244,7 @@ def _reverse_acceptance(changing: FileTransaction, proposal: Proposal) -> None:
         how = f"`hardwon history {slug}` shows how, and `hardwon archive {slug}` retires it"
         raise BadInput("already_decided", f"rule:{slug} has changed since proposal {proposal.id} was accepted; {how}")
     for other in entries[-1]["data"].get("replaced", ()):
-        archiving.move(changing, lookup.find(store, other, "rule", prefer_archived=True), False, reason)
+        archiving.archive_or_restore(changing, lookup.find(store, other, "rule", prefer_archived=True), False, reason)
     if proposal.target.startswith("lesson:") and (lesson := lessons.get(store, proposal.target.partition(":")[2])):
         lesson.status, lesson.rule = "active", ""
         lessons.update(store, lesson)
@@ -271,7 +277,9 @@ def resolve_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own:
         if not replace:
             opposed = f"rule:{other.slug} ({one_line(other.title, 60)})"
             raise BadInput("conflict", f"this contradicts {opposed}; add --replace to archive that one")
-        archiving.move(changing, lookup.find(store, other.slug, "rule"), True, f"replaced by: {rule.title}")
+        archiving.archive_or_restore(
+            changing, lookup.find(store, other.slug, "rule"), True, f"replaced by: {rule.title}"
+        )
     return slugs
 
 

@@ -52,7 +52,7 @@ class TaughtRule:
         }
 
 
-def prepare(
+def draft_and_prove(
     store: Store,
     sentence: str,
     given: Mapping[str, Sequence[str]] | None = None,
@@ -60,7 +60,7 @@ def prepare(
     latest: int | None = None,
 ) -> TaughtRule:
     """Drafts and proves a rule from a sentence, without saving it. Fields in `given` override the drafted ones."""
-    chosen = _given_fields(store, sentence, given)
+    chosen = _validate_and_parse_options(store, sentence, given)
     reading = grammar.interpret_sentence(redact(sentence))
     if reading.reason == "question" and not chosen.keys() & set(MATCHERS):
         raise BadInput("bad_sentence", 'that is a question; give the rule as an order, such as "use pnpm, not npm"')
@@ -71,7 +71,7 @@ def prepare(
     return taught
 
 
-def prepare_by_model(
+def draft_and_prove_with_model(
     store: Store,
     sentence: str,
     model: "Model",
@@ -83,7 +83,7 @@ def prepare_by_model(
     from hardwon.inbox.model.drafter import Drafter
     from hardwon.inbox.model.prompt import Batch
 
-    chosen = _given_fields(store, sentence, given)
+    chosen = _validate_and_parse_options(store, sentence, given)
     if matching := [name for name in chosen if name in MATCHERS]:
         raise BadInput("bad_arguments", f"give --{matching[0]} or --model, which drafts the matcher")
     progress(f"Sending the sentence and a profile of the project to {model.recipient} ...")
@@ -91,19 +91,25 @@ def prepare_by_model(
     drafted = [one for proven in Drafter(store, model, is_taught=True).draft(Batch([item]), progress) for one in proven]
     found = [(one.draft.rule, one.draft.note) for one in drafted]
     found = found or [
-        (as_advice(grammar.draft(item.text)), "Kept as advice, because the model drafted no rule from it.")
+        (as_advice(grammar.draft_rule(item.text)), "Kept as advice, because the model drafted no rule from it.")
     ]
     return [
         TaughtRule(_prove_taught_rule(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found
     ]
 
 
-def _given_fields(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
+def _validate_and_parse_options(
+    store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None
+) -> dict[str, Any]:
     if not any(map(str.isalnum, sentence)):
         raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
     if len(sentence) > MAX_SENTENCE:
         raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
-    return {name: field_value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
+    return {
+        name: parse_field_option(store, name, texts)
+        for name, texts in (given or {}).items()
+        if name in FIELDS and texts
+    }
 
 
 def _prove_taught_rule(
@@ -115,10 +121,17 @@ def _prove_taught_rule(
     elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
     rule = Rule(
-        rule.slug, rule.title, rule.body, fields.to_short_form(_apply_options(kept | {"source": "taught"}, chosen))
+        rule.slug,
+        rule.title,
+        rule.body,
+        fields.flatten_single_match_entry(_apply_options(kept | {"source": "taught"}, chosen)),
     )
     rule = with_call_example(
-        rule, [past.action for past in backtests.run(store, [rule], latest or backtests.LATEST_CALLS)[0].samples]
+        rule,
+        [
+            past.action
+            for past in backtests.backtest_on_calls(store, [rule], latest or backtests.LATEST_CALLS)[0].samples
+        ],
     )
     own = {name: rule.fields[name] for name in chosen if name in rule.fields}
     taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
@@ -135,7 +148,7 @@ def put_in_force(store: Store, taught: TaughtRule, replace: bool = False, dry_ru
         answered = [one for one in (proposals.get(store, old.id) for old in proof.earlier) if one and one.is_open]
         if draft.amends is None:
             draft.rule, taught.path = rule_changes.create(changing, draft.rule, "taught", "", personal=draft.personal)
-            backtests.record_prior_mistakes(store, draft.rule, [piece for one in answered for piece in one.evidence])
+            backtests.record_baseline_breaches(store, draft.rule, [piece for one in answered for piece in one.evidence])
         else:
             events.add(store, Event("validated", target=f"rule:{draft.amends.slug}", source="teach"))
             change = Change.between(draft.amends, draft.rule)
@@ -148,7 +161,7 @@ def put_in_force(store: Store, taught: TaughtRule, replace: bool = False, dry_ru
     return taught
 
 
-def queue(store: Store, taught: TaughtRule) -> Proposal | None:
+def queue_for_review(store: Store, taught: TaughtRule) -> Proposal | None:
     """Queues a taught rule for review. Returns None if a rule in force already says the same."""
     require_proven([taught.proof])
     taught.proof.draft.note = taught.note
@@ -163,16 +176,16 @@ def keep_as_advice(store: Store, item: Item) -> str:
     return path or rule_changes.path_of(store, (amended or kept.proof.draft.rule).slug)
 
 
-def draft_item(store: Store, item: Item) -> Proposal | None:
+def queue_draft_of_item(store: Store, item: Item) -> Proposal | None:
     """Queues a draft of an item. If no matcher can be drafted, its text is queued as advice for the person to edit."""
-    rule = limit_to_folder(grammar.draft(item.text), item.folder) if item.kind not in REPEATED else None
-    is_sound = rule and not rule.is_advice and not soundness.problems(Draft(rule), store.config.wrappers)
+    rule = limit_to_folder(grammar.draft_rule(item.text), item.folder) if item.kind not in REPEATED else None
+    is_sound = rule and not rule.is_advice and not soundness.find_draft_problems(Draft(rule), store.config.wrappers)
     return _submit_item(store, item, rule if rule and is_sound else _as_advice(item)).proposal
 
 
 def _as_advice(item: Item) -> Rule:
     text = f"Avoid this error: {item.text}" if item.kind == "failure" else item.text
-    rule = as_advice(grammar.draft(text), [item.folder])
+    rule = as_advice(grammar.draft_rule(text), [item.folder])
     return rule.with_fields(load="always") if item.kind in REPEATED else rule  # no later prompt would bring it up
 
 
@@ -187,7 +200,7 @@ def _submit_item(store: Store, item: Item, rule: Rule) -> SubmitResult:
     return found
 
 
-def field_value(store: Store, name: str, texts: Sequence[str]) -> Any:
+def parse_field_option(store: Store, name: str, texts: Sequence[str]) -> Any:
     shape = FIELDS[name].shape
     if shape == "yaml":
         try:

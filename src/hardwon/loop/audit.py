@@ -12,7 +12,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.event import FIRINGS, RECORDED
 from hardwon.base.rule import STALE_BELOW, Rule
 from hardwon.clients import installation
-from hardwon.clients.health import Health
+from hardwon.clients.health import InstallationHealth
 from hardwon.inbox.capture import messages
 from hardwon.loop import patterns
 from hardwon.rules import configfile
@@ -74,12 +74,12 @@ class AuditFacts:
     warnings: list[str]
     phrases_are_readable: bool
     faults_lately: int
-    hooks: list[Health]
+    hooks: list[InstallationHealth]
     reported_lately: bool
     maintained_lately: bool
 
     @property
-    def events(self) -> int:
+    def recorded_event_count(self) -> int:
         return sum(self.ever[kind] for kind in RECORDED)
 
 
@@ -107,17 +107,17 @@ def _check_result(check: Check, group: str, found: AuditFacts) -> dict[str, Any]
 
 def gather_facts(store: Store) -> AuditFacts:
     workspace, book = store.workspace, store.rulebook
-    today, since = clock.today(), clock.stamp(clock.now() - LATELY * clock.DAY)
+    today, since = clock.today(), clock.iso_timestamp(clock.now() - LATELY * clock.DAY)
     lately: Counter[str] = Counter()
     for _, kind, count, _ in outcomes.counts_by_type(store, since[:10], today):
         lately[kind] += count
-    categories_since = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
+    categories_since = clock.iso_timestamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
     proposals = outcomes.proposals_by_status(store)
-    health = [installation.health(name, Path(workspace.root)) for name in clients.NAMES]
+    health = [installation.combined_health(name, Path(workspace.root)) for name in clients.NAMES]
     return AuditFacts(
         # Not from the first event: `learn` brings years of history to a project that is an hour old.
         age=(clock.now() - clock.to_epoch_seconds(marks.get(store, "began", today))) / clock.DAY,
-        ever=Counter({kind: count for kind, count, _ in outcomes.totals(store)}),
+        ever=Counter({kind: count for kind, count, _ in outcomes.totals_by_event_type(store)}),
         lately=lately,
         categories=outcomes.counts_by_category(store, categories_since, today, RECORDED),
         rules=book.all(),
@@ -129,7 +129,7 @@ def gather_facts(store: Store) -> AuditFacts:
         missing_files=configfile.missing_files(workspace),
         broken=book.broken,
         warnings=book.warnings,
-        phrases_are_readable=_phrases_are_readable(store),
+        phrases_are_readable=_custom_phrases_are_valid(store),
         faults_lately=sum(str(fault.get("at", "")) >= since for fault in faults.read(workspace)),
         hooks=[one for one in health if one.installed],
         reported_lately=max(patterns.reported_weeks(workspace, "patterns"), default="") >= clock.iso_week(since),
@@ -143,7 +143,7 @@ def _count_confident_rules(store: Store) -> int:
     return sum(one >= STALE_BELOW for one in confidences)
 
 
-def _phrases_are_readable(store: Store) -> bool:
+def _custom_phrases_are_valid(store: Store) -> bool:
     try:
         messages.custom_phrases(store.workspace)
     except BadInput:
@@ -152,7 +152,7 @@ def _phrases_are_readable(store: Store) -> bool:
 
 
 _OLD_ENOUGH = GracePeriod(f"the project is {LATELY} days old", lambda f: f.age >= LATELY)
-_EVENTS = GracePeriod("there are 20 events", lambda f: f.events >= 20)
+_EVENTS = GracePeriod("there are 20 events", lambda f: f.recorded_event_count >= 20)
 _REPORTS = GracePeriod("20 events were reported with `record`", lambda f: sum(f.ever[kind] for kind in _REPORTED) >= 20)
 _A_RULE = GracePeriod("there is a rule", lambda f: f.rules)
 _RULES = GracePeriod("there are 5 rules", lambda f: len(f.rules) >= 5)
@@ -198,7 +198,7 @@ CHECKS = {
         Check(
             "event_count",
             "At least 5 events are recorded",
-            lambda f: f.events >= 5,
+            lambda f: f.recorded_event_count >= 5,
             "Run `hardwon learn` to read past conversations, or report events with `hardwon record`.",
             (_OLD_ENOUGH,),
         ),

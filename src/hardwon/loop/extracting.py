@@ -28,7 +28,7 @@ def extract_from_daily_log(store: Store, typed_date: str = "yesterday") -> dict[
     skipped = []
     for path in paths:
         try:
-            found += [(workspace.relative(path), passage) for passage in logs.read(path)]
+            found += [(workspace.relative(path), passage) for passage in logs.read_log_passages(path)]
         except (OSError, BadInput) as error:
             if len(paths) == 1:
                 raise

@@ -18,7 +18,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.strings import checksum
 from hardwon.guard.secrets import redact
 from hardwon.loop import merging
-from hardwon.loop.promotion import Promotion
+from hardwon.loop.promotion import BatchPromotion
 from hardwon.store import database, faults, features, history, lessons, marks
 from hardwon.store.database import Store
 from hardwon.store.features import Feature
@@ -48,7 +48,7 @@ def start(store: Store, slug: str, classification: str = "") -> Feature:
         feature = _get_or_create(store, slug)
         feature.classification = classification.strip().upper() or feature.classification
         if feature.status != "in_progress" or not feature.started_at:
-            feature.status, feature.started_at, feature.closed_at = "in_progress", clock.stamp(), ""
+            feature.status, feature.started_at, feature.closed_at = "in_progress", clock.iso_timestamp(), ""
             feature.branch = branch
             # A branch may be used again: work of its own that was merged before the start closes nothing.
             marks.put(store, f"landed {feature.slug}", landed)
@@ -69,7 +69,7 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
             feature = _get_or_create(store, slug)
             again = feature.status == STATUSES[verdict]
             if not again:
-                feature.status, feature.closed_at = STATUSES[verdict], max(clock.stamp(), feature.started_at)
+                feature.status, feature.closed_at = STATUSES[verdict], max(clock.iso_timestamp(), feature.started_at)
                 features.put(store, feature)
         if reason := _exemption_reason(store, feature):
             result = skip_distillation(store, feature, reason, for_good=True)
@@ -94,7 +94,7 @@ def close_merged(store: Store) -> list[str]:
     return closed
 
 
-def distill_missed(store: Store, slug: str = "") -> list[dict[str, Any]]:
+def distill_overdue_features(store: Store, slug: str = "") -> list[dict[str, Any]]:
     """Distils the named feature, or every passed feature that has not been distilled. Returns results like `close`."""
     chosen = [_require_passed_feature(store, slug)] if slug else undistilled_features(store)
     results = []
@@ -182,10 +182,10 @@ def run_distillation(store: Store, feature: Feature, background: bool = False) -
     A failure is recorded and reported, never raised.
     """
     target, started = f"feature:{feature.slug}", time.monotonic()
-    promotion = Promotion(store, feature.slug, write=not background or store.config.auto_promote)
+    promotion = BatchPromotion(store, feature.slug, write=not background or store.config.auto_promote)
     pairs: list[dict[str, Any]] = []
     with store.transaction():
-        history.close(store, target, "interrupted")
+        history.end_current_entry(store, target, "interrupted")
         history.add(store, target, RAN, "", feature.slug)
     problem = _promote_and_find_merges(store, promotion, pairs)
     result = distillation_report(
@@ -194,10 +194,16 @@ def run_distillation(store: Store, feature: Feature, background: bool = False) -
     counts = "{promoted_count} promoted, {review_count} for review, {merge_candidate_count} merge candidates"
     counts = counts.format_map(result)
     with store.transaction():
-        history.close(store, target, result["state"])
+        history.end_current_entry(store, target, result["state"])
         if problem:
             history.add(
-                store, target, FAILED, f"{problem}; {counts}", feature.slug, end_at=clock.stamp(), state="failed"
+                store,
+                target,
+                FAILED,
+                f"{problem}; {counts}",
+                feature.slug,
+                end_at=clock.iso_timestamp(),
+                state="failed",
             )
             told = f"distillation of {feature.slug} failed: {problem}; {counts}; `hardwon distill` goes on from there"
             history.add_notice(store, "warn", TOPIC, told)
@@ -213,9 +219,9 @@ def skip_distillation(store: Store, feature: Feature, reason: str, for_good: boo
     """
     target = f"feature:{feature.slug}"
     with store.transaction():
-        history.close(store, target, "interrupted")
+        history.end_current_entry(store, target, "interrupted")
         if for_good and (last_distillation(store, feature) or {}).get("reason") != reason:
-            history.add(store, target, SKIPPED, reason, feature.slug, end_at=clock.stamp(), state="skipped")
+            history.add(store, target, SKIPPED, reason, feature.slug, end_at=clock.iso_timestamp(), state="skipped")
         history.add_notice(store, "info", TOPIC, f"distillation skipped for {feature.slug}: {reason}")
     return distillation_report("skipped", reason)
 
@@ -229,7 +235,7 @@ def last_distillation(store: Store, feature: Feature) -> dict[str, Any] | None:
 def distillation_report(
     state: str,
     reason: str,
-    promotion: Promotion | None = None,
+    promotion: BatchPromotion | None = None,
     pairs: list[dict[str, Any]] | None = None,
     seconds: float = 0.0,
 ) -> dict[str, Any]:
@@ -247,7 +253,7 @@ def distillation_report(
     }
 
 
-def _promote_and_find_merges(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
+def _promote_and_find_merges(store: Store, promotion: BatchPromotion, pairs: list[dict[str, Any]]) -> str:
     """Promotes lessons and finds merge candidates. Returns an error message, or an empty string."""
     limit, promoted = store.config.distill_timeout_ms, False
     try:

@@ -24,28 +24,30 @@ def add(store: Store, lesson: Lesson, *, review: bool = False) -> tuple[Lesson, 
     `lesson.created_at` is when it was observed. With `review`, a rule is proposed from it at once.
     """
     lesson = validate_lesson(lesson)
-    lesson.created_at = lesson.created_at or clock.stamp()
+    lesson.created_at = lesson.created_at or clock.iso_timestamp()
     lesson.feature = lesson.feature or features.feature_at(store, lesson.created_at, store.workspace.branch)
 
-    def put() -> tuple[Lesson, bool]:
+    def add_or_merge() -> tuple[Lesson, bool]:
         with store.transaction():
             known = find_duplicate(store, lesson.title)
             stored = _merge_duplicate_lesson(store, known, lesson) if known else lessons.add(store, replace(lesson))
             if not known:
                 history.add(store, stored.target, "added", "", lesson.feature, start_at=lesson.created_at)
-            _count_use(store, stored, "seen", lesson.created_at, lesson.feature)
+            _record_seen_or_applied(store, stored, "seen", lesson.created_at, lesson.feature)
             if review:
                 Promoter(store).ask_for_review(stored)
             return stored, known is None
 
-    return search.with_index_repair(store, put)
+    return search.with_index_repair(store, add_or_merge)
 
 
-def apply(store: Store, name: str, feature: str = "", at: str = "") -> Lesson:
-    at = at or clock.stamp()
+def record_applied(store: Store, name: str, feature: str = "", at: str = "") -> Lesson:
+    at = at or clock.iso_timestamp()
     with store.transaction():
         lesson = find(store, name)
-        _count_use(store, lesson, "applied", at, feature or features.feature_at(store, at, store.workspace.branch))
+        _record_seen_or_applied(
+            store, lesson, "applied", at, feature or features.feature_at(store, at, store.workspace.branch)
+        )
     return lesson
 
 
@@ -82,7 +84,9 @@ def find(store: Store, name: str) -> Lesson:
 def find_duplicate(store: Store, title: str) -> Lesson | None:
     """Returns the lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
     alike = [
-        name for name, other in search.similar_lessons(store, title).items() if similarity.titles_agree(title, other)
+        name
+        for name, other in search.similar_lessons(store, title).items()
+        if similarity.titles_are_equivalent(title, other)
     ]
     found = [_lesson_merged_into(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
@@ -113,7 +117,7 @@ def _merge_duplicate_lesson(store: Store, known: Lesson, again: Lesson) -> Lesso
     return known
 
 
-def _count_use(store: Store, lesson: Lesson, what: str, at: str, feature: str) -> None:
+def _record_seen_or_applied(store: Store, lesson: Lesson, what: str, at: str, feature: str) -> None:
     events.add(store, Event(f"lesson_{what}", at=at, target=lesson.target, feature=feature, category=lesson.category))
     setattr(lesson, what, getattr(lesson, what) + 1)
 

@@ -12,7 +12,7 @@ from hardwon.loop.lessons import joined_evidence
 from hardwon.store import archiving, file_transaction, history, lessons, lookup, rule_changes, search
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
-from hardwon.store.lookup import NamedItem
+from hardwon.store.lookup import ItemReference
 
 _NEWEST = 500  # lessons that are compared with one another
 _LOOKED_UP = 25  # of a feature's own, which are also compared with all older ones
@@ -37,16 +37,16 @@ def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[
         else:
             _merge_lessons(changing, kept, other)
         lessons.move_counts(store, other.id, kept.id)
-        history.open_entry(store, kept.id, "merged", f"took in {other.id}", merged=[other.id])
+        history.start_new_entry(store, kept.id, "merged", f"took in {other.id}", merged=[other.id])
     return result | {"changed": True}
 
 
-def _merge_lessons(changing: FileTransaction, first: NamedItem, second: NamedItem) -> None:
+def _merge_lessons(changing: FileTransaction, first: ItemReference, second: ItemReference) -> None:
     store = changing.store
     kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
     assert kept and other
     _raise_if_contradictory(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
-    also = "" if similarity.titles_agree(kept.title, other.title) else other.title
+    also = "" if similarity.titles_are_equivalent(kept.title, other.title) else other.title
     kept.evidence = joined_evidence(joined_evidence(kept.evidence, also), other.evidence)
     kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
     kept.category, kept.draft = kept.category or other.category, kept.draft or other.draft
@@ -56,10 +56,10 @@ def _merge_lessons(changing: FileTransaction, first: NamedItem, second: NamedIte
     other.status = "merged"
     lessons.update(store, kept)
     lessons.update(store, other)
-    history.open_entry(store, other.target, "merged", f"into {kept.target}", into=kept.target)
+    history.start_new_entry(store, other.target, "merged", f"into {kept.target}", into=kept.target)
 
 
-def _merge_rules(changing: FileTransaction, first: NamedItem, second: NamedItem) -> list[str]:
+def _merge_rules(changing: FileTransaction, first: ItemReference, second: ItemReference) -> list[str]:
     """Merges the second rule into the first, and returns the fields that now stop more."""
     kept, other = (changing.store.rulebook.get(item.name) for item in (first, second))
     if kept is None or other is None:
@@ -69,13 +69,13 @@ def _merge_rules(changing: FileTransaction, first: NamedItem, second: NamedItem)
     if first.folder != second.folder:
         raise BadInput("cannot_merge", "one is a personal rule and the other the project's, so each must stay")
     joined = known.merged_rule(kept, other)
-    rule_changes.rewrite(changing, joined, f"to cover {second.id}")
-    archiving.move(changing, second, True, f"merged into {first.id}")
+    rule_changes.amend_to_match(changing, joined, f"to cover {second.id}")
+    archiving.archive_or_restore(changing, second, True, f"merged into {first.id}")
     return [name for name in (*MATCHERS, "enforce") if getattr(joined, name) != getattr(kept, name)]
 
 
-def _raise_if_contradictory(first: NamedItem, second: NamedItem, kept: Rule, other: Rule) -> None:
-    if known.are_opposed(kept, other):
+def _raise_if_contradictory(first: ItemReference, second: ItemReference, kept: Rule, other: Rule) -> None:
+    if known.rules_conflict(kept, other):
         raise BadInput("opposites", f"{first.id} and {second.id} contradict each other; archive the one that is wrong")
 
 
@@ -108,7 +108,7 @@ def _similar_pairs(rules: dict[str, Rule], check: Callable[[], None]) -> Iterato
     earlier: SimilarityIndex[str] = SimilarityIndex()
     for name, rule in rules.items():
         check()
-        if near := list(dict.fromkeys([*earlier.duplicates(rule), *earlier.related(rule)])):
+        if near := list(dict.fromkeys([*earlier.duplicates(rule), *earlier.find_related_rules(rule)])):
             opposed = earlier.conflicts(rule)
             # The nearest only, so that n alike give n - 1 pairs: as many as it takes to join them.
             yield from [(other, name) for other in near if other not in opposed][:1]

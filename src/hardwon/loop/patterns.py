@@ -24,7 +24,7 @@ _ADVISED = 3  # of each kind
 KEPT = 104  # of each kind
 
 
-def find(store: Store, days: int = 7) -> Json:
+def build_pattern_report(store: Store, days: int = 7) -> Json:
     """Finds patterns in the events of the last `days` days."""
     today = date.fromisoformat(clock.today())
     daily = {(today - timedelta(days=ago)).isoformat(): 0 for ago in reversed(range(days))}

@@ -16,7 +16,7 @@ from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.queue import Inbox
-from hardwon.inbox.sources.lessons import ASKED, RIPE, LessonSource, rule_for
+from hardwon.inbox.sources.lessons import ASKED, RIPE, LessonSource, draft_rule_from_lesson
 from hardwon.rules import rulefile
 from hardwon.store import file_transaction, history, lessons, lookup, proposals, rule_changes
 from hardwon.store.database import Store
@@ -27,7 +27,7 @@ from hardwon.store.proposals import Proposal
 _BATCH = 100  # lessons to a transaction, so that other writers get their turn
 
 
-class Promotion:
+class BatchPromotion:
     """Promotes a list of lessons in batches. Each batch is committed, so stopping early keeps the finished work."""
 
     def __init__(self, store: Store, feature: str = "", write: bool = True) -> None:
@@ -69,7 +69,7 @@ def promote(
     if threshold < 1:
         raise BadInput("invalid_threshold", "the threshold must be 1 or more")
     names = lessons.ready_to_promote(store, threshold, feature)
-    promotion = Promotion(store, feature, write)
+    promotion = BatchPromotion(store, feature, write)
     # A dry run is rolled back, so only one transaction can see its own earlier steps.
     promotion.run(names, len(names) + 1 if dry_run else _BATCH, dry_run)
     result = promotion.as_json() | {"threshold": threshold, "dry_run": dry_run}
@@ -104,7 +104,7 @@ class Promoter:
 
     def ask_for_review(self, lesson: Lesson) -> None:
         self.reload_rules()
-        rule = rule_for(lesson)
+        rule = draft_rule_from_lesson(lesson)
         covering = self._existing_rule_for_lesson(lesson, rule)
         if lesson.status == "archived":
             return
@@ -119,7 +119,7 @@ class Promoter:
 
         Returns "promoted", "linked", "review", "waiting", "rejected" or "unproven", with details.
         """
-        rule = rule_for(lesson)
+        rule = draft_rule_from_lesson(lesson)
         facts: dict[str, Any] = {"id": lesson.target, "title": lesson.title}
         if covering := self._existing_rule_for_lesson(lesson, rule):
             self._link_to_rule(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
@@ -127,7 +127,7 @@ class Promoter:
         statuses = {one.status for one in self._similar_proposals(lesson, rule)}
         if "rejected" in statuses and "pending" not in statuses:
             return "rejected", facts
-        if problems := soundness.problems(Draft(rule), self.store.config.wrappers):
+        if problems := soundness.find_draft_problems(Draft(rule), self.store.config.wrappers):
             return "unproven", facts | {"reason": "; ".join(problems)}
         count = f"applied {lesson.applied}" if lesson.applied > lesson.seen else f"seen {lesson.seen}"
         times = f"{count} time{'' if max(lesson.seen, lesson.applied) == 1 else 's'}"
@@ -141,7 +141,7 @@ class Promoter:
         written, path = rule_changes.create(
             changing, tame, "promoted", f"from {lesson.target}, {times}", feature=feature
         )
-        backtests.record_prior_mistakes(self.store, written)
+        backtests.record_baseline_breaches(self.store, written)
         self._index_rule(written)
         self._link_to_rule(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
         return "promoted", facts | {
@@ -196,4 +196,4 @@ class Promoter:
                 reviewing.mark_accepted(self.store, proposal, self._known[slug], keep_level=is_asked_for)
         lesson.status, lesson.rule = "promoted", slug
         lessons.update(self.store, lesson)
-        history.open_entry(self.store, lesson.target, "promoted", reason, feature)
+        history.start_new_entry(self.store, lesson.target, "promoted", reason, feature)

@@ -28,10 +28,10 @@ def sync(store: Store) -> dict[str, Any]:
     counts = outcomes.daily_team_counts(store, [item.name for item in items if item.folder == store.workspace.rules])
     machine = marks.get(store, "database id")  # random: it says nothing about who or where
     with team.connect(url) as server:
-        recent = clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10]
-        sent = team.send(server, project, machine, counts, recent, marks.get(store, "restored", ""))
+        recent = clock.iso_timestamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10]
+        sent = team.upload_daily_counts(server, project, machine, counts, recent, marks.get(store, "restored", ""))
         totals, others = team.other_machines_totals(server, project, machine)
-    now = clock.stamp()
+    now = clock.iso_timestamp()
     # Only the day is shared. Its end is taken for the time, so that a use is never dated too early.
     timed = [(rule, kind, day and min(f"{day}T23:59:59.999Z", now), count) for rule, kind, day, count in totals]
     done = {"project": project, "machines": others + 1, "sent": sent, "fetched": len(totals), "synced_at": now}

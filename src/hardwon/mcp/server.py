@@ -35,7 +35,7 @@ def build(folder: str) -> MCPServer:
     server = MCPServer("hardwon", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
 
     @contextmanager
-    def workspace() -> Iterator[Workspace]:
+    def workspace_for_tool_call() -> Iterator[Workspace]:
         """Finds the workspace on each call, so that a later `init` is picked up. Errors reach the agent as text."""
         try:
             yield Workspace.require(folder)
@@ -50,7 +50,7 @@ def build(folder: str) -> MCPServer:
         paths: Annotated[tuple[str, ...], Field(description="Files that you will read or change.")] = (),
     ) -> Json:
         """The project's rules that concern a task. Follow them."""
-        with workspace() as found, opening.open_store(found) as store:
+        with workspace_for_tool_call() as found, opening.open_store(found) as store:
             chosen = checking.rules_to_show(store.rulebook, folder, task, paths)
             if chosen["rules"]:
                 sandbox_queue.submit(
@@ -64,7 +64,7 @@ def build(folder: str) -> MCPServer:
         limit: Annotated[int, Field(ge=1, le=searching.MAX_LIMIT)] = 5,
     ) -> Json:
         """Search the project's rules, lessons and reference notes, to see whether a problem was met before."""
-        with workspace() as found, opening.open_store(found) as store:
+        with workspace_for_tool_call() as found, opening.open_store(found) as store:
             return searching.search(store, query, limit=limit)
 
     @server.tool(annotations=_READS)
@@ -79,7 +79,7 @@ def build(folder: str) -> MCPServer:
         reply: Annotated[str, Field(description="The message with which you would end your turn.")] = "",
     ) -> Json:
         """Whether a rule objects to an action. On `deny` do not take it; on `ask`, ask the person first."""
-        with workspace() as found, closing(Rulebook(found)) as book:
+        with workspace_for_tool_call() as found, closing(Rulebook(found)) as book:
             if command or path or read or tool or reply:
                 call = checking.build_call(folder, command, path, content, read, tool, input)
                 verdict = checking.check_call(book, call, reply or None)
@@ -92,7 +92,7 @@ def build(folder: str) -> MCPServer:
     @server.tool(annotations=_READS)
     def guide() -> Json:
         """How to write a rule. Read it before calling propose."""
-        return {"text": guiding.text()}
+        return {"text": guiding.guide_text()}
 
     @server.tool(annotations=_ADDS)
     def propose(
@@ -106,16 +106,16 @@ def build(folder: str) -> MCPServer:
         dry_run: Annotated[bool, Field(description="Prove it, and queue nothing.")] = False,
     ) -> Json:
         """Prove a drafted rule, or a change to one, and queue it. It stops nothing until the person approves it."""
-        with workspace() as found, opening.open_store(found) as store:
+        with workspace_for_tool_call() as found, opening.open_store(found) as store:
             if bool(text) == bool(title or body or fields):
                 raise BadInput("bad_arguments", "give either `text`, or `title`, `body` and `fields`")
             fields = fields | {"because": list(because)} if because else fields
             front = f"---\n{frontmatter.dump(fields)}---\n" if fields else ""
             text = text or front + (f"# {' '.join(title.split())}\n\n" if title else "") + body
             proposed = proposing.propose(store, [("draft", text)], amend, [str(item)] if item else [], dry_run)
-            if "reason" in (data := proposing.as_json(proposed, dry_run)):
+            if "reason" in (data := proposing.submit_results_as_json(proposed, dry_run)):
                 raise BadInput("unproven", f"unproven: {data['message']}")
-            return data | {"next": proposing.next_step(proposed["draft"])}
+            return data | {"next": proposing.next_step_message(proposed["draft"])}
 
     @server.tool(annotations=_ADDS)
     def add_lesson(
@@ -131,13 +131,13 @@ def build(folder: str) -> MCPServer:
         """Keep a lesson for later conversations. A known one counts as seen again. It stops nothing by itself."""
         given = {"title": title, "evidence": evidence, "type": type, "category": category, "review": review}
         draft = {"command": [command] if command else [], "paths": list(paths), "content": [content] if content else []}
-        with workspace() as found, opening.open_store(found) as store:
+        with workspace_for_tool_call() as found, opening.open_store(found) as store:
             return sandbox_queue.submit(store, "lesson add", given | draft)
 
     @server.tool(annotations=_ADDS)
     def take_note(text: str, type: Literal["correction", "decision", "preference", "fact", "blocker"] = "fact") -> Json:
         """Keep a short note that must survive a compaction. It is shown at every start until it is cleared."""
-        with workspace() as found, opening.open_store(found) as store:
+        with workspace_for_tool_call() as found, opening.open_store(found) as store:
             return sandbox_queue.submit(store, "note", {"text": text, "type": type})
 
     return server

@@ -28,7 +28,7 @@ class Change:
     body: str | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.names)
+        return bool(self.changed_parts)
 
     @classmethod
     def between(cls, old: Rule, new: Rule) -> Self:
@@ -37,7 +37,7 @@ class Change:
         return cls({name: new.fields.get(name) for name in names}, title, body)
 
     @property
-    def names(self) -> list[str]:
+    def changed_parts(self) -> list[str]:
         return [*(name for name in ("title", "body") if getattr(self, name) is not None), *self.fields]
 
     def applied_to(self, rule: Rule) -> Rule:
@@ -86,7 +86,7 @@ def with_same_line_endings(original: str, text: str) -> str:
     return (_BOM if original.startswith(_BOM) else "") + text
 
 
-def version_of(text: str) -> str:
+def content_hash(text: str) -> str:
     """Returns a short hash of a file's text, used to detect that it changed during an edit."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
@@ -181,7 +181,7 @@ def _candidate_front_matters(source: str, changed: dict[str, Any]) -> Iterator[s
 def ways_weakened(old: Rule, new: Rule) -> list[str]:
     """Lists the ways in which a changed rule stops less than before. Any reworded pattern counts as weaker."""
     found = []
-    if not (new.applies_to() or (not old.applies_to() and set(old.agents) <= set(new.agents))):
+    if not (new.applies_to_agents() or (not old.applies_to_agents() and set(old.agents) <= set(new.agents))):
         found.append(f"it is only for {', '.join(new.agents)}")
     if old.is_advice:
         return found
@@ -201,12 +201,12 @@ def _narrowed_fields(old: Entry, new: Entry) -> list[str]:
     names = [
         name
         for name, value in new.fields.items()
-        if name != "when" and (name not in old.fields or not _value_matches_no_less(name, value, old.fields[name]))
+        if name != "when" and (name not in old.fields or not _is_at_least_as_broad(name, value, old.fields[name]))
     ]
     return names + (["when"] if not set(old.kinds) <= set(new.kinds) else [])
 
 
-def _value_matches_no_less(name: str, new: Any, old: Any) -> bool:
+def _is_at_least_as_broad(name: str, new: Any, old: Any) -> bool:
     if ENTRY_FIELDS[name].role == "exempt":
         return all(one in old for one in new)
     if not isinstance(new, list):

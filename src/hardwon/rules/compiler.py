@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from hardwon.base import __version__, clock, files, globs, names, system
 from hardwon.base.config import Config
-from hardwon.base.errors import BadInput, Typo
+from hardwon.base.errors import BadInput, TypoWarning
 from hardwon.base.listing import COMPILING, MAX_DEPTH, source_checksum
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum, shell_quote, storable
@@ -177,7 +177,7 @@ def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: 
         )
         return
     found = entries.prefilters_of(rule)
-    translations = {glob: globs.translate(glob) for glob in _rule_globs(rule)}
+    translations = {glob: globs.glob_to_regex(glob) for glob in _rule_globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
     row = (
         path,
@@ -201,7 +201,7 @@ def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: 
         db.execute("INSERT INTO quotes VALUES (?, ?, ?)", (slug, storable(rule.source), storable(rule.quote)))
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
-        _insert_postings(db, kind, slug, dict.fromkeys(map(storable, entries.index_words(choices)), 1.0))
+        _insert_postings(db, kind, slug, dict.fromkeys(map(storable, entries.choose_index_words(choices)), 1.0))
 
 
 def _rule_globs(rule: Rule) -> list[str]:
@@ -263,7 +263,9 @@ def _read_settings(
     ways = "`hardwon restore` puts it back, and saving it again keeps the change"
     held = [f"{name}:1: it was changed during an agent's command. {ways}{_HOLDS}"] if is_held else []
     # A misspelt key keeps the value that it had.
-    keeping = {one: one.meant for one in warnings if isinstance(one, Typo) and one.meant in good.keys() - vars(config)}
+    keeping = {
+        one: one.meant for one in warnings if isinstance(one, TypoWarning) and one.meant in good.keys() - vars(config)
+    }
     warnings = [one + _HOLDS if one in keeping else one for one in warnings]
     kept = {key: good[key] for key in keeping.values()}
     return {"config": vars(config) | kept, "broken": held[:], "held": held, "warnings": warnings}
@@ -345,7 +347,7 @@ def _weakened_settings(previous: sqlite3.Connection | None, new: Config) -> dict
 
 
 def typo_warnings(warnings: list[str]) -> list[str]:
-    return [warning for warning in warnings if isinstance(warning, Typo)]
+    return [warning for warning in warnings if isinstance(warning, TypoWarning)]
 
 
 def is_weakened_by_typo(good: Rule, read: Rule) -> bool:

@@ -41,7 +41,7 @@ class ConflictIndex:
             self._banning[key].append(at)
         for key in _requirement_keys(_required_steps(rule)):
             self._needing[key].append(at)
-        for test in _content_and_lacks_patterns(rule):
+        for test in _banned_or_required_patterns(rule):
             self._testing[test].append(at)
         for word in _rule_words(rule):
             self._unread[word].append(at)
@@ -51,24 +51,24 @@ class ConflictIndex:
         for program, _ in banned:
             for at in set(self._unread.pop(program, ())) - self._read:
                 self._read.add(at)
-                for key in _requirement_keys(self._required_and_recommended(self._rules[at])):
+                for key in _requirement_keys(self._required_and_recommended_steps(self._rules[at])):
                     self._needing[key].append(at)
         needing = {at for key in banned for at in self._needing.get(key, ())}
-        needed = _requirement_keys(self._required_and_recommended(rule)) if self._banning else ()
+        needed = _requirement_keys(self._required_and_recommended_steps(rule)) if self._banning else ()
         banning = {at for key in needed for at in self._banning.get(key, ())}
         found = {at for at in needing if self._bans_what_other_needs(rule, self._rules[at])}
         found |= {at for at in banning if self._bans_what_other_needs(self._rules[at], rule)}
         return found | {
-            at for has, *test in _content_and_lacks_patterns(rule) for at in self._testing.get((not has, *test), ())
+            at for has, *test in _banned_or_required_patterns(rule) for at in self._testing.get((not has, *test), ())
         }
 
-    def _required_and_recommended(self, rule: Rule) -> list[Need]:
+    def _required_and_recommended_steps(self, rule: Rule) -> list[Need]:
         return _required_steps(rule) + [("command", line) for line in self._recommended(rule)]
 
     def _bans_what_other_needs(self, banning: Rule, needing: Rule) -> bool:
         if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
             return False
-        needs = self._required_and_recommended(needing)
+        needs = self._required_and_recommended_steps(needing)
         # Two rules that each want a flag of one command are both kept by passing both.
         flags = (
             [_flags_that_exempt(entry) for entry in _banning_entries(banning)]
@@ -76,7 +76,7 @@ class ConflictIndex:
             else []
         )
         needs = [(kind, " ".join([line, *flags]) if kind == "command" else line) for kind, line in needs]
-        return any(_entry_stops(entry, *need) for entry in _banning_entries(banning) for need in needs)
+        return any(_entry_matches_step(entry, *need) for entry in _banning_entries(banning) for need in needs)
 
 
 def _banning_entries(rule: Rule) -> list[Entry]:
@@ -118,7 +118,7 @@ def _rule_words(rule: Rule) -> set[str]:
     return set(re.findall(r"[a-z0-9_-]+", f"{rule.title} {rule.body}".lower()))
 
 
-def _content_and_lacks_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
+def _banned_or_required_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
     """Yields each entry's single `content` or `lacks` pattern, for finding contradictions.
 
     Two entries contradict each other if one bans a pattern and the other, otherwise identical, requires it.
@@ -135,7 +135,7 @@ def _flags_that_exempt(entry: Entry) -> str:
     return " ".join(word for word in next(words, []) if word.startswith("-"))
 
 
-def _entry_stops(entry: Entry, kind: str, value: str) -> bool:
+def _entry_matches_step(entry: Entry, kind: str, value: str) -> bool:
     if kind not in entry.kinds:
         return False
     if kind == "command":

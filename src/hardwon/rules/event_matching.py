@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from hardwon.base.rule import Rule
 from hardwon.base.text import word_lists
-from hardwon.base.text.terms import stem, terms
+from hardwon.base.text.terms import search_terms, stem
 from hardwon.base.text.word_lists import is_written_without_spaces
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.effects.call import ResolvedCall
@@ -27,12 +27,12 @@ _SHORT = 3  # terms; each of so few is needed, or something in its place: to "pu
 _FEW_TITLES = 3  # a term in more titles than this tells them apart less well
 _PARTICLES = ("up", "out", "in", "back", "down")
 _PHRASAL = frozenset({"backup", "cleanup", "setup", "rollback", "rollout", "checkout", "shutdown", "teardown"})
-_ORDERS = frozenset(terms("never always must avoid prefer should ensure verify use using don't without instead"))
+_ORDERS = frozenset(search_terms("never always must avoid prefer should ensure verify use using don't without instead"))
 _COMMON = word_lists.read("common-words")
 _WEIGHTS = {
     term: weight
     for name, weight in (("broad", 0.8), ("everyday", 0.8), ("generic", 0.3))
-    for term in terms(_COMMON[name])
+    for term in search_terms(_COMMON[name])
 }
 _MAX_TEXT = 2000
 _QUOTED = re.compile(r"`+([^`]+)`+|\"([^\"\n]+)\"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)|^\s*\$ (.+)", re.MULTILINE)
@@ -46,7 +46,7 @@ _RUN = re.compile(r"(?i)\b(?:ran|run|running|use|used|using) $")
 
 
 @dataclass(frozen=True)
-class Subject:
+class MatchCandidate:
     """A rule or lesson to match events against. The title must match; `detail` and `category` only raise the score."""
 
     title: str
@@ -60,7 +60,7 @@ class EventMatcher:
     Only those in `wanted` can match. The other subjects serve to give common words less weight.
     """
 
-    def __init__(self, subjects: Mapping[str, Subject], wanted: Iterable[str]) -> None:
+    def __init__(self, subjects: Mapping[str, MatchCandidate], wanted: Iterable[str]) -> None:
         self._subjects = subjects
         titles = {name: _title_terms(subject.title) for name, subject in subjects.items()}
         spread = Counter(term for title in titles.values() for term in title)
@@ -131,7 +131,7 @@ def _distinctive_terms(detail: str) -> frozenset[str]:
 def _word_terms(word: str) -> tuple[str, ...]:
     """Returns a word's search terms without a negating prefix, so that "unquoted" matches "quote"."""
     undone = re.fullmatch(r"(?i)un(\w{3,}ed)\W*", word)
-    return tuple(terms(undone[1] if undone else word))
+    return tuple(search_terms(undone[1] if undone else word))
 
 
 def _is_distinctive_term(term: str) -> bool:
@@ -143,7 +143,7 @@ def _term_weight(term: str) -> float:
     return 0.6 if is_written_without_spaces(term) else _WEIGHTS.get(term, 1.0)
 
 
-class QuotedCommands:
+class QuotedCommandMatcher:
     """Finds the rules that a command quoted in a text would break. Rules that require or remind are left out."""
 
     def __init__(self, book: Rulebook, rules: Iterable[Rule], branch: str = "") -> None:

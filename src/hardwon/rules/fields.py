@@ -20,10 +20,10 @@ _PRIORITIES = {"low": -5, "normal": 0, "medium": 0, "high": 5, "critical": 10}
 _EXAMPLE_KEYS = ("command", "path", "read", "tool", "reply")
 _PRINTERS = ("echo", "printf", "cat", "*")  # commonly followed by a redirect
 _SHAPES: dict[str, Callable[[Any], Any]] = {
-    "text": lambda value: values.text(value).strip(),
-    "words": values.words,
-    "globs": values.glob_list,
-    "date": lambda value: clock.stamp(dates.parse(values.text(value)))[:10],
+    "text": lambda value: values.parse_text(value).strip(),
+    "words": values.parse_comma_list,
+    "globs": values.parse_globs,
+    "date": lambda value: clock.iso_timestamp(dates.parse(values.parse_text(value)))[:10],
 }
 _QUOTED = (r"\A[‘“„][^‘’“”|]+[’”“]\Z", "has curly quotes, which are taken literally; use ' or \"")
 _INVISIBLE = (r"[\u200b\u2060\ufeff]\w", "has an invisible character; type it again")
@@ -77,7 +77,7 @@ def validate_fields(fields: Mapping[Any, Any]) -> dict[str, Any]:
     return {name: known[name] for name in RULE_FIELDS if known.get(name) not in _EMPTY} | unknown
 
 
-def to_short_form(fields: dict[str, Any]) -> dict[str, Any]:
+def flatten_single_match_entry(fields: dict[str, Any]) -> dict[str, Any]:
     """Rewrites a rule's single `match` entry as top-level fields, which are easier to read, if they can express it."""
     rule = Rule("", "", fields=fields)
     if len(rule.match) != 1:
@@ -155,12 +155,12 @@ def _parse_field(name: str, value: Any) -> Any:
     if name in _READERS:
         return _READERS[name](value)
     if name in SHORT_FORM:
-        return matchers.get(name).read(value)
-    return values.choice(value, field.choices) if field.choices else _SHAPES[field.shape](value)
+        return matchers.load_matcher(name).parse_value(value)
+    return values.parse_choice(value, field.choices) if field.choices else _SHAPES[field.shape](value)
 
 
 def _parse_priority(value: Any) -> int:
-    text = values.text(value).strip().lower()
+    text = values.parse_text(value).strip().lower()
     try:
         return _PRIORITIES[text] if text in _PRIORITIES else round(float(text))
     except (ValueError, OverflowError):
@@ -168,7 +168,7 @@ def _parse_priority(value: Any) -> int:
 
 
 def _parse_confidence(value: Any) -> float:
-    text = values.text(value).strip().replace(",", ".")
+    text = values.parse_text(value).strip().replace(",", ".")
     try:
         number = float(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
     except ValueError:
@@ -181,7 +181,7 @@ def _parse_confidence(value: Any) -> float:
 def _parse_required_commands(value: Any) -> list[str]:
     if not entries.has_no_entries(value):
         raise ValueError("here it takes only command patterns; for `read`, `ran`, `changed` or `tool`, use `match`")
-    return values.patterns(value)
+    return values.parse_command_patterns(value)
 
 
 def _parse_examples(value: Any) -> dict[str, list[str | dict[str, Any]]]:
@@ -198,7 +198,7 @@ def _parse_examples(value: Any) -> dict[str, list[str | dict[str, Any]]]:
 
 def _parse_example(case: Any) -> str | dict[str, Any]:
     if not isinstance(case, dict):
-        return values.text(case)
+        return values.parse_text(case)
     parts = {str(key).lower(): value for key, value in case.items() if value is not None}
     if not parts.keys() & set(_EXAMPLE_KEYS):
         raise ValueError(
@@ -206,15 +206,15 @@ def _parse_example(case: Any) -> str | dict[str, Any]:
         )
     if not isinstance(parts.get("input", {}), dict):
         raise ValueError("a tool's `input` is a mapping, such as {url: 'https://example.com'}")
-    parts = {key: value if key == "input" else values.text(value) for key, value in parts.items()}
-    return parts | ({"delete": values.flag(parts["delete"])} if "delete" in parts else {})
+    parts = {key: value if key == "input" else values.parse_text(value) for key, value in parts.items()}
+    return parts | ({"delete": values.parse_bool(parts["delete"])} if "delete" in parts else {})
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
-    "agents": lambda value: [word.lower() for word in values.words(value)],
+    "agents": lambda value: [word.lower() for word in values.parse_comma_list(value)],
     "priority": _parse_priority,
     "requires": _parse_required_commands,
-    "match": lambda value: value if entries.has_no_entries(value) else entries.read(value),
+    "match": lambda value: value if entries.has_no_entries(value) else entries.parse_entries(value),
     "examples": _parse_examples,
     "confidence": _parse_confidence,
 }

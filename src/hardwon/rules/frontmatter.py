@@ -46,7 +46,7 @@ class FrontMatter:
         self._first = lines_above
         self._read(source)
 
-    def line(self, *path: int | str) -> int:
+    def line_number_of(self, *path: int | str) -> int:
         """Returns the line number of the value at a path of keys and indexes, or of its nearest existing parent."""
         node, line = self._root, 1
         for step in path:
@@ -111,7 +111,7 @@ class FrontMatter:
                 raise MalformedYaml(self._first + line + 1, f"the front matter {limit}")
 
 
-class Document(FrontMatter):
+class MarkdownDocument(FrontMatter):
     """Splits another tool's Markdown file into its front matter fields and its `body`."""
 
     def __init__(self, text: str) -> None:

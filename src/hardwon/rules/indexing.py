@@ -17,10 +17,10 @@ from hardwon.base.text.terms import (
     TRIGGER,
     TRIGGER_START,
     adjacent_word_pairs,
+    search_terms,
     split_into_word_parts,
     stem,
     stem_all_words,
-    terms,
     terms_from_parts,
 )
 from hardwon.base.text.word_lists import is_written_without_spaces
@@ -80,7 +80,7 @@ def index_weights(rule: Rule) -> dict[str, float]:
 
 def trigger_terms_for_calls(rule: Rule, keys: Iterable[str]) -> list[str]:
     """Returns the terms of which a command or path must contain one before this rule is considered for showing."""
-    found = {term for trigger in rule.triggers for term in terms(trigger)}
+    found = {term for trigger in rule.triggers for term in search_terms(trigger)}
     for key in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
         words = [word for word in key[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
         found.update(words[-1:])  # of "git commit", the word that most commands lack
@@ -104,7 +104,7 @@ def _weighted_terms(rule: Rule) -> dict[str, float]:
 
 def _weighted_texts(rule: Rule) -> Iterator[tuple[str, float]]:
     yield rule.title, _TITLE
-    yield rule.body, _BODY * min(1.0, _SHORT_BODY / (len(terms(rule.body)) or 1)) ** 0.25
+    yield rule.body, _BODY * min(1.0, _SHORT_BODY / (len(search_terms(rule.body)) or 1)) ** 0.25
     for label in (rule.category, *rule.tags, rule.slug):
         yield label, _LABEL
     for trigger in rule.triggers:
@@ -141,7 +141,7 @@ def _advice_trigger_weights(
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
         parts = split_into_word_parts(code)
         named = adjacent_word_pairs(parts[:2] if " " in code else parts[-2:]) or [
-            t for t in terms(code) if _key_weight(t) >= _RARE
+            t for t in search_terms(code) if _key_weight(t) >= _RARE
         ]
         _set_minimum_weights(action_keys, [mark + key for mark in marks for key in named], _RARE)
     for subject, share in subjects:
@@ -162,10 +162,10 @@ def _key_weight(key: str) -> float:
 @cache
 def _keys_related_to_topic(subject: Topic) -> dict[str, float]:
     names = {name: _BROAD_SYNONYM if _key_weight(name) <= _BROAD else _SYNONYM for name in subject.names}
-    return {hint: _hint_weight(hint) for hint in subject.hints} | names
+    return {hint: _topic_hint_weight(hint) for hint in subject.hints} | names
 
 
-def _hint_weight(key: str) -> float:
+def _topic_hint_weight(key: str) -> float:
     if _key_weight(key) == _GENERIC:
         return _GENERIC_HINT
     return _HINT if _key_weight(key) < _RARE else _RARE_HINT
@@ -218,7 +218,7 @@ def keys_from_word_list(entries: str) -> list[str]:
         if entry.startswith("."):
             keys.append("." + stem(entry[1:]))
         elif is_written_without_spaces(entry):
-            keys += terms(entry)
+            keys += search_terms(entry)
         else:
             keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else split_into_word_parts(entry))))
     return list(dict.fromkeys(keys))

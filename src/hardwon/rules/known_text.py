@@ -14,7 +14,7 @@ _KEY = 8  # characters; a shorter text is too likely to be there by chance
 _SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 
 
-class KnownText:
+class InstructionTextIndex:
     """Tells whether a rule's text is already in the instruction files, ignoring case and markup.
 
     A text must start and end where a clause does, so "Use npm" is not found in "Never use npm".
@@ -23,11 +23,11 @@ class KnownText:
     def __init__(self, texts: dict[str, str]) -> None:
         """Indexes the instruction files. `texts` maps each file's real path to its content."""
         self._paths, self._folded = texts.keys(), "\n".join(texts.values()).casefold()
-        self._vocabulary = set(_plain_words(self._folded))
+        self._vocabulary = set(_ascii_words(self._folded))
 
     def may_contain(self, text: str) -> bool:
         """Cheap check: False means that the text has a word which no instruction file has, so it cannot be in them."""
-        return self._vocabulary.issuperset(_plain_words(text.casefold()))
+        return self._vocabulary.issuperset(_ascii_words(text.casefold()))
 
     def contains(self, text: str) -> bool:
         if not self.may_contain(text):
@@ -68,7 +68,7 @@ class KnownText:
         return starts
 
 
-def _plain_words(text: str) -> list[bytes]:
+def _ascii_words(text: str) -> list[bytes]:
     """Returns the runs of ASCII letters and digits."""
     return text.encode(errors="replace").translate(_SPACED).split()
 

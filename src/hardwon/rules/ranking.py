@@ -63,7 +63,7 @@ def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, 
         by_action = _score_rules(action_keys, postings, book.size)
         scores = {slug: score + _BESIDE_ACTION_KEY * scores.get(slug, 0.0) for slug, score in by_action.items()}
         shown = _scores_above_threshold(scores, _BAR[kind], book.size)
-    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered_rules(book, words, postings)}
+    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _slugs_with_trigger_phrase(book, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
@@ -104,7 +104,7 @@ def _rules_containing(terms: list[str], postings: Postings) -> set[str]:
     return set.intersection(*({slug for slugs in postings.get(term, {}).values() for slug in slugs} for term in terms))
 
 
-def _triggered_rules(book: Rulebook, words: list[str], postings: Postings) -> set[str]:
+def _slugs_with_trigger_phrase(book: Rulebook, words: list[str], postings: Postings) -> set[str]:
     longest = {key[1:]: int(max(by_weight)) for key, by_weight in postings.items() if key[0] == TRIGGER_START}
     if not longest:
         return set()

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hardwon.rules.known_text import KnownText
+    from hardwon.rules.known_text import InstructionTextIndex
     from hardwon.rules.rulebook import Brief
 
 
@@ -54,7 +54,7 @@ class ChosenRules:
         return "\n\n".join(filter(None, [HEADING, *parts, _omitted_rules_line(self.rest)])) if parts else ""
 
 
-def always_loaded(book: Rulebook) -> dict[str, float]:
+def score_always_loaded(book: Rulebook) -> dict[str, float]:
     return (
         dict.fromkeys(sorted(book.slugs_with_terms([""], "always")), ALWAYS) if book.has_rules_of_kind("always") else {}
     )
@@ -77,9 +77,9 @@ def score_by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str,
     """
     if not book.size or not text:
         return {}
-    from hardwon.base.text.terms import terms
+    from hardwon.base.text.terms import search_terms
 
-    if kind in ("command", "path") and not book.slugs_with_terms(terms(text), "action"):
+    if kind in ("command", "path") and not book.slugs_with_terms(search_terms(text), "action"):
         return {}
     from hardwon.rules.ranking import rank
 
@@ -96,7 +96,7 @@ def choose(
     budget: int,
     agents: Sequence[str] = (),
     max_bytes: int | None = None,
-    known: KnownText | None = None,
+    known: InstructionTextIndex | None = None,
     others: Sequence[tuple[str, str, bool]] = (),
 ) -> ChosenRules:
     """Chooses the rules to show within `budget` tokens: by priority, then by score weighted by confidence.
@@ -129,16 +129,16 @@ def choose(
     return choice
 
 
-def fits_in_one_reply(rule: Rule, budget: int) -> bool:
+def fits_in_recall_budget(rule: Rule, budget: int) -> bool:
     return len(HEADING) + _byte_size(rule.text) + 1 <= min(budget * 4, MAX_REPLY_BYTES)
 
 
 def oversized_rule_warning(rule: Rule, budget: int) -> str:
     """Returns a warning for the person, if the rule can never be shown whole."""
-    if fits_in_one_reply(rule, budget):
+    if fits_in_recall_budget(rule, budget):
         return ""
     limit, remedy = f"the budget of {budget:,}", "split it, or raise `budget`"
-    if not fits_in_one_reply(rule, MAX_REPLY_BYTES):
+    if not fits_in_recall_budget(rule, MAX_REPLY_BYTES):
         limit, remedy = f"the {MAX_REPLY_BYTES // 4:,} that a client takes", "split it"
     size = f"rule:{rule.slug} takes {estimate_tokens(rule.text):,} tokens and does not fit {limit}"
     return f"{size}, so the agent is shown only its title and path; {remedy}"
@@ -188,7 +188,7 @@ def _byte_size(line: str) -> int:
 
 
 def _applies_to_agent_and_branch(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:
-    if agents and not rule.applies_to(*agents):
+    if agents and not rule.applies_to_agents(*agents):
         return False
     # An enforced rule is worth knowing ahead of a switch; advice for another branch is noise.
     if rule.branches and rule.is_advice:
@@ -206,7 +206,7 @@ def _confidence_by_slug(book: Rulebook, briefs: list[Brief]) -> dict[str, float]
     from hardwon.base import clock
     from hardwon.base.rule import fade_confidence
 
-    validated = last_validated(book.workspace, [brief[0] for brief in briefs])
+    validated = last_validation_times(book.workspace, [brief[0] for brief in briefs])
     rate, now = book.config.decay_rate, clock.now()
     return {
         slug: fade_confidence(base, now - (max(validated.get(slug) or 0, created) or now), rate)
@@ -214,7 +214,7 @@ def _confidence_by_slug(book: Rulebook, briefs: list[Brief]) -> dict[str, float]
     }
 
 
-def last_validated(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
+def last_validation_times(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
     """Returns when each rule was last validated, in seconds since the epoch."""
     sqlite3 = caching.import_sqlite()
     try:

@@ -121,7 +121,7 @@ class Rulebook:
         recent = f"WHERE slug IN (SELECT slug FROM files WHERE active AND changed > {since:d})"
         return self._query(sql.format(recent)) if self.last_change > since else []
 
-    def quotes(self, slugs: list[str]) -> list[tuple[str, str, str]]:
+    def quoted_instruction_lines(self, slugs: list[str]) -> list[tuple[str, str, str]]:
         """Returns (slug, source file, quoted line) for each of these rules that quotes an instruction file."""
         sql = "SELECT * FROM quotes WHERE slug IN (SELECT value FROM json_each(?))"
         return self._query(sql, quick_json.dumps(slugs))
@@ -147,7 +147,9 @@ class Rulebook:
             slugs &= self._rules_with_words("tree", names)
         rules = self.get_many(sorted(slugs))
         return [
-            rule for rule in rules if text is None or prefilter.text_passes(self._prefilters[rule.slug][kind], text)
+            rule
+            for rule in rules
+            if text is None or prefilter.passes_prefilter(self._prefilters[rule.slug][kind], text)
         ]
 
     def _rules_with_words(self, kind: str, text: str | None) -> set[str]:

@@ -10,7 +10,7 @@ from hardwon.base.field_table import FIELDS
 from hardwon.base.names import slugify
 from hardwon.base.rule import DEFAULTS, MATCHERS, MATCHING, Rule
 from hardwon.base.strings import first_conflict_marker_line
-from hardwon.guard.secrets import redact, redact_all, secrets_in
+from hardwon.guard.secrets import redact, redact_json, secrets_in
 from hardwon.guard.secrets.cues import HIDDEN
 from hardwon.rules import fields, frontmatter
 
@@ -121,7 +121,7 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
         raise BadInput.in_file("bad_rule", name, error.line, str(error)) from None
     checked, warnings = _validate_front_matter(layout.front, name)
     for path, message in fields.warnings(checked):
-        warnings.append(type(message)(f"{name}:{layout.front.line(*path)}: {message}"))
+        warnings.append(type(message)(f"{name}:{layout.front.line_number_of(*path)}: {message}"))
     if not checked and not (layout.title or layout.body or text.lstrip().startswith("#")):
         raise BadInput.in_file("bad_rule", name, 1, "the file is empty")
     if not checked and (
@@ -149,7 +149,7 @@ def _validate_front_matter(front: frontmatter.FrontMatter, name: str) -> tuple[d
         try:
             return fields.validate_fields(given), warnings
         except fields.BadField as error:
-            placed = BadInput.in_file("bad_rule", name, front.line(*error.path), error.message)
+            placed = BadInput.in_file("bad_rule", name, front.line_number_of(*error.path), error.message)
             if error.field not in _ONLY_RANKING:
                 raise placed from None
             warnings.append(f"{placed.message}; the rule holds without it")
@@ -168,7 +168,7 @@ def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
     """
     wording = f"{rule.title}\n{rule.body}"
     title, body = redact(rule.title, beside=wording), redact(rule.body, beside=wording)
-    fields = redact_all(rule.fields)
+    fields = redact_json(rule.fields)
     try:
         fields |= {
             name: _redact_patterns(name, rule.fields[name], keeps_regexes) for name in PATTERNS if name in rule.fields
@@ -176,10 +176,10 @@ def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
     except _PatternIsOnlySecret:
         fields = {name: value for name, value in fields.items() if name not in MATCHING}
         body = f"{body}\n\n{DROPPED}".strip()
-    return Rule(safe_slug(rule.slug, wording, title), title, body, fields)
+    return Rule(slug_without_secrets(rule.slug, wording, title), title, body, fields)
 
 
-def safe_slug(slug: str, wording: str, safe_title: str) -> str:
+def slug_without_secrets(slug: str, wording: str, safe_title: str) -> str:
     """Returns a new slug if the current one leaks part of a secret in `wording`."""
     secret_words = _lower_case_words(wording) - _lower_case_words(redact(wording))
     is_leaking = any(

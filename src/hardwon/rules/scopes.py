@@ -23,7 +23,7 @@ _ENTERING = ("cd", "pushd", "-C", "--prefix", "--dir", "--cwd", "--directory")
 _BREAKS = str.maketrans(dict.fromkeys(";&|()<>='\"", " "))
 
 
-class Scopes:
+class WorkspaceRulebooks:
     """Opens the rulebooks that a call needs, each only once. `close` closes those that it opened."""
 
     def __init__(self, book: Rulebook, conversation: Conversation | None = None, deadline: float = 0) -> None:
@@ -37,7 +37,7 @@ class Scopes:
             if book is not self.book:
                 book.close()
 
-    def open(self, workspace: Workspace) -> Rulebook:
+    def open_rulebook(self, workspace: Workspace) -> Rulebook:
         if workspace.root not in self._books:
             self._books[workspace.root] = Rulebook(workspace, self.book.seconds)
         return self._books[workspace.root]
@@ -49,14 +49,14 @@ class Scopes:
         """Returns the open rulebook of the workspace with this root, or this workspace's own if there is none."""
         return self._books.get(root, self.book)
 
-    def rulebooks_upwards(self, workspace: Workspace | None = None) -> list[Rulebook]:
+    def own_and_parent_rulebooks(self, workspace: Workspace | None = None) -> list[Rulebook]:
         """Returns a workspace's rulebook, followed by those of its parent workspaces."""
         workspace = workspace or self.book.workspace
-        return [self.open(one) for one in (workspace, *workspace.enclosing)]
+        return [self.open_rulebook(one) for one in (workspace, *workspace.parent_workspaces)]
 
     def rulebooks_for_file(self, top: Workspace, path: str) -> list[Rulebook]:
         """Returns the rulebooks that apply to a file: that of its nearest workspace below `top`, and those above it."""
-        return self.rulebooks_upwards(top.other_workspace_at(os.path.dirname(path)) or top)
+        return self.own_and_parent_rulebooks(top.other_workspace_at(os.path.dirname(path)) or top)
 
     def group_by_workspace(self, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
         """Groups changed files by the workspaces whose rules apply to them, with paths relative to each workspace."""
@@ -69,21 +69,28 @@ class Scopes:
 
     def resolve_in_each_workspace(self, action: ToolCall) -> Views:
         """Resolves an action against each workspace that it concerns, this one first."""
-        found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.rulebooks_upwards()}
+        found = {
+            book.workspace.root: (book, self.resolve_call(book, action)) for book in self.own_and_parent_rulebooks()
+        }
         first = found[self.book.workspace.root][1]
         for workspace in filter(None, map(self.book.workspace.other_workspace_at, _folders_call_may_reach(first))):
-            for book in self.rulebooks_upwards(workspace):
+            for book in self.own_and_parent_rulebooks(workspace):
                 if book.workspace.root not in found:
-                    call = self.resolve(book, action)
-                    call.is_visiting = not call.relative_path(call.resolved("."))
+                    call = self.resolve_call(book, action)
+                    call.is_visiting = not call.relative_path(call.resolved_path("."))
                     found[book.workspace.root] = book, call
         return list(found.values())
 
-    def with_precedence(self, verdict: Verdict) -> Verdict:
+    def set_aside_overruled_matches(self, verdict: Verdict) -> Verdict:
         """Moves the matches of personal rules that a project overrules to `overruled`, with the reason as a note."""
-        personal = self.book.personal_slugs() if any(book.overruled for book in self.rulebooks_upwards()) else set()
+        personal = (
+            self.book.personal_slugs() if any(book.overruled for book in self.own_and_parent_rulebooks()) else set()
+        )
         winners = {
-            slug: by for book in self.rulebooks_upwards() for slug, by in book.overruled.items() if slug in personal
+            slug: by
+            for book in self.own_and_parent_rulebooks()
+            for slug, by in book.overruled.items()
+            if slug in personal
         }
         if not winners:
             return verdict
@@ -93,7 +100,7 @@ class Scopes:
             match.note = f"It seems to contradict the project's rule:{winners[match.rule.slug]}."
         return kept
 
-    def resolve(self, book: Rulebook, action: ToolCall) -> ResolvedCall:
+    def resolve_call(self, book: Rulebook, action: ToolCall) -> ResolvedCall:
         from hardwon.guard.effects.call import ResolvedCall  # a prompt has no call
 
         call = ResolvedCall(action, book.workspace.root, book.config.wrappers)
@@ -121,5 +128,5 @@ def _folders_call_may_reach(call: ResolvedCall) -> list[str]:
         paths += [*entered, *named, *(os.path.join(entered[0], word) for word in named if entered)]
         if len(entered) > 1:
             paths += [command.cwd for command in call.commands]
-    folders = (call.absolute(path) for path in list(dict.fromkeys(paths))[:_MAX_WORDS])
+    folders = (call.absolute_path(path) for path in list(dict.fromkeys(paths))[:_MAX_WORDS])
     return list(dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in folders))

@@ -7,19 +7,19 @@ from copy import copy
 from hardwon.base import git, globs
 from hardwon.base.commit_log import FileDiff, parse_raw_diff
 from hardwon.base.errors import BadInput
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.rule import ENFORCEMENTS, Rule
 from hardwon.base.tool_call import ToolCall
 from hardwon.base.workspace import FOLDER, Checkout
-from hardwon.base.worktree import incoming_files
+from hardwon.base.worktree import files_being_merged_in
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.judging import joined_file_names, judge_by_rules
-from hardwon.guard.verdict import Match, Unknown, Verdict
+from hardwon.guard.judging import joined_file_names, judge_by_rules_only
+from hardwon.guard.verdict import Match, Undecidable, Verdict
 from hardwon.rules.rulebook import Rulebook
-from hardwon.rules.scopes import Scopes
+from hardwon.rules.scopes import WorkspaceRulebooks
 
 
 class HistoryWithoutConversation(History):
@@ -31,7 +31,7 @@ class HistoryWithoutConversation(History):
 
     def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort != "changed":
-            raise Unknown
+            raise Undecidable
         return any(globs.matches(values, name) for name in self.names) or self.live.is_step_done(
             sort, values, counted, root
         )
@@ -40,11 +40,11 @@ class HistoryWithoutConversation(History):
         return self.live.describe_removed_step(steps)
 
     def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
-        raise Unknown
+        raise Undecidable
 
 
 def judge_diff(
-    scopes: Scopes, base: str = "", whole: Sequence[str] = (), also: dict[str, list[Rule]] | None = None
+    scopes: WorkspaceRulebooks, base: str = "", whole: Sequence[str] = (), also: dict[str, list[Rule]] | None = None
 ) -> Verdict:
     """Checks the staged changes against the rules, compared with HEAD or with the merge base of `base`.
 
@@ -60,7 +60,9 @@ def judge_diff(
     )
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
     for book, own in scopes.group_by_workspace(top, files):
-        verdict = verdict.merged_with(judge_by_rules(book, _call_for_commit(scopes, book, book.workspace.root, own)))
+        verdict = verdict.merged_with(
+            judge_by_rules_only(book, _call_for_commit(scopes, book, book.workspace.root, own))
+        )
         edited = [file for file in own if file.path in changed]
         notices += _matches_if_hand_edited(book, _call_for_commit(scopes, book, book.workspace.root, edited))
     for root, rules in (also or {}).items():
@@ -77,8 +79,8 @@ def judge_diff(
     return verdict
 
 
-def _call_for_commit(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
-    call = scopes.resolve(book, ToolCall())
+def _call_for_commit(scopes: WorkspaceRulebooks, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
+    call = scopes.resolve_call(book, ToolCall())
     call.root = call.cwd = root
     call.edits = call.staged = files
     call.history = HistoryWithoutConversation(call.history, [file.names[0] for file in files])
@@ -102,7 +104,7 @@ def _is_as_strict(match: Match, than: Match) -> bool:
 
 
 def _as_new_file(name: str, path: str) -> ChangedFile:
-    file = ChangedFile([name], lambda: ("", text_of(path)))
+    file = ChangedFile([name], lambda: ("", text_or_empty(path)))
     file.path, file.is_new, file.paths_may_change = path, True, True
     return file
 
@@ -111,7 +113,7 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
     against = [(git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()] if base else []
     merged, theirs = ("", set[str]()) if base else _merge_in_progress(root)
     options = ("--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev")
-    listing = git.list_names(root, "diff", *options, *against, *filter(None, [merged]))
+    listing = git.run_and_list_names(root, "diff", *options, *against, *filter(None, [merged]))
     if listing is None or against == [""]:
         raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
     blobs = git.BlobReader(root)
@@ -124,7 +126,7 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
 
 def _merge_in_progress(root: str) -> tuple[str, set[str]]:
     """During a merge, returns the tree of git's automatic merge result, and the files that the other side changed."""
-    if not (theirs := incoming_files(root, Checkout.find(root))):
+    if not (theirs := files_being_merged_in(root, Checkout.find(root))):
         return "", set()
     merged = git.output(root, "merge-tree", "--write-tree", "HEAD", "MERGE_HEAD", codes=(0, 1)) or ""
     return merged.partition("\n")[0], theirs

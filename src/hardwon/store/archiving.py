@@ -13,7 +13,7 @@ from hardwon.rules import configfile
 from hardwon.store import file_transaction, history, lessons, lookup, rule_versions
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
-from hardwon.store.lookup import NamedItem
+from hardwon.store.lookup import ItemReference
 
 
 @dataclass
@@ -40,7 +40,7 @@ def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bo
     if not reason.strip():
         raise BadInput("missing_reason", "say why it is archived, with --reason")
     with file_transaction.transaction(store, dry_run) as changing:
-        return move(changing, lookup.find(store, name), True, reason, feature)
+        return archive_or_restore(changing, lookup.find(store, name), True, reason, feature)
 
 
 def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> ArchiveMove:
@@ -48,15 +48,17 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
         item = lookup.find(store, name, prefer_archived=True)
         if text := approved.pinned_versions(store.workspace).get(item.path):
             changing.write(item.path, text)
-            entry = history.open_entry(
+            entry = history.start_new_entry(
                 store, item.id, "restored", reason or "an agent's command had changed it", feature
             )
             shown = store.workspace.relative(item.path)
-            return ArchiveMove(item.kind, item.name, shown, shown, True, clock.stamp(), None if dry_run else entry)
-        return move(changing, item, False, reason, feature)
+            return ArchiveMove(
+                item.kind, item.name, shown, shown, True, clock.iso_timestamp(), None if dry_run else entry
+            )
+        return archive_or_restore(changing, item, False, reason, feature)
 
 
-def restore_approved(store: Store, reason: str = "", feature: str = "", dry_run: bool = False) -> list[str]:
+def restore_approved_versions(store: Store, reason: str = "", feature: str = "", dry_run: bool = False) -> list[str]:
     """Puts back the files that an agent's command has changed. Returns the rules' ids, and the settings' path."""
     held, settings = approved.pinned_versions(store.workspace), configfile.path(store.workspace)
     names = [f"rule:{slug}" for slug, path in sorted(store.rulebook.paths_by_slug().items()) if path in held]
@@ -69,7 +71,9 @@ def restore_approved(store: Store, reason: str = "", feature: str = "", dry_run:
     return names
 
 
-def move(changing: FileTransaction, item: NamedItem, archiving: bool, reason: str, feature: str = "") -> ArchiveMove:
+def archive_or_restore(
+    changing: FileTransaction, item: ItemReference, archiving: bool, reason: str, feature: str = ""
+) -> ArchiveMove:
     """Moves an item into the archive or out of it, inside the caller's transaction."""
     store = changing.store
     planned, destination = _plan_move(store, item, archiving)
@@ -84,12 +88,12 @@ def move(changing: FileTransaction, item: NamedItem, archiving: bool, reason: st
         lesson.status = "archived" if archiving else "promoted" if lesson.rule else "active"
         lessons.update(store, lesson)
     paths = {"source_path": planned.source_path, "dest_path": planned.dest_path}
-    entry = history.open_entry(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
+    entry = history.start_new_entry(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
     planned.entry_id = None if changing.dry_run else entry
     return planned
 
 
-def _record_new_version(store: Store, item: NamedItem, archiving: bool) -> None:
+def _record_new_version(store: Store, item: ItemReference, archiving: bool) -> None:
     """Updates the stored version of an archived or restored rule, so that the move is not logged as a hand edit."""
     rule_versions.drop(store, item.name)
     if not archiving:
@@ -108,10 +112,10 @@ def archive_path(folder: str, kind: str, name: str, day: str) -> str:
     return path
 
 
-def _plan_move(store: Store, item: NamedItem, archiving: bool) -> tuple[ArchiveMove, str]:
+def _plan_move(store: Store, item: ItemReference, archiving: bool) -> tuple[ArchiveMove, str]:
     changed = item.archived != archiving
     if not item.path:
-        return ArchiveMove(item.kind, item.name, None, None, changed, clock.stamp()), ""
+        return ArchiveMove(item.kind, item.name, None, None, changed, clock.iso_timestamp()), ""
     destination = item.path
     if changed and archiving:
         destination = archive_path(item.folder, item.kind, item.name, clock.today())
@@ -125,4 +129,4 @@ def _plan_move(store: Store, item: NamedItem, archiving: bool) -> tuple[ArchiveM
         if taken:
             raise BadInput("place_taken", f"{store.workspace.relative(taken[0])} exists; archive or rename it first")
     source, shown = map(store.workspace.relative, (item.path, destination))
-    return ArchiveMove(item.kind, item.name, source, shown, changed, clock.stamp()), destination
+    return ArchiveMove(item.kind, item.name, source, shown, changed, clock.iso_timestamp()), destination

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hardwon.base import clock, files, system
-from hardwon.base.errors import Corrupt
+from hardwon.base.errors import CorruptData
 from hardwon.base.workspace import Workspace
 from hardwon.store import database
 from hardwon.store.database import Store
@@ -14,14 +14,14 @@ from hardwon.store.database import Store
 KEPT = 3
 
 
-def rotate(store: Store) -> str | None:
-    """Makes today's backup if there is none, and deletes the oldest. Raises Corrupt if the database is damaged."""
+def back_up_and_rotate(store: Store) -> str | None:
+    """Makes today's backup if there is none, and deletes the oldest. Raises CorruptData if the database is damaged."""
     folder = store.workspace.private_folder("backups")
     path = os.path.join(folder, f"hardwon-{clock.today()}.db")
     if os.path.exists(path):
         return None
     if found := database_problem(store):
-        raise Corrupt("corrupt_database", f"no backup was made: {found[0]}; run `hardwon doctor --fix`")
+        raise CorruptData("corrupt_database", f"no backup was made: {found[0]}; run `hardwon doctor --fix`")
     for name in files.list_folder(folder, ".tmp"):
         files.remove(os.path.join(folder, name))
     temporary = f"{path}.{os.getpid()}.tmp"
@@ -57,7 +57,7 @@ def replace_damaged(store: Store) -> list[str]:
     for path in found:
         files.remove(path)
     if found:
-        rotate(store)
+        back_up_and_rotate(store)
     return found
 
 
@@ -89,7 +89,7 @@ def _is_intact(path: str) -> bool:
     try:
         with closing(open_backup(path)) as db:
             return database.format_version(db) > 0 and not _integrity_problem(db)
-    except (sqlite3.DatabaseError, Corrupt):
+    except (sqlite3.DatabaseError, CorruptData):
         return False
 
 

@@ -50,7 +50,7 @@ class RecordedCall:
 
 def add(store: Store, entries: list[dict[str, Any]]) -> int:
     """Stores calls, and returns how many were new. Adding a call again only fills in its result."""
-    rows, details, results, now = [], [], [], clock.stamp()
+    rows, details, results, now = [], [], [], clock.iso_timestamp()
     are_new = [events.mark_keys_seen(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
     for entry, is_new in zip(entries, are_new, strict=True):
         call = entry["call"]
@@ -80,7 +80,7 @@ def calls_for_replay(
     return map(_from_row, store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()))
 
 
-def count_latest(store: Store, latest: int, conversations: Sequence[str] = ()) -> int:
+def count_calls_for_replay(store: Store, latest: int, conversations: Sequence[str] = ()) -> int:
     """Counts the calls that `calls_for_replay` yields."""
     number: int = store.db.execute(
         f"SELECT count(*) FROM calls {_LATEST}", (latest, json.dumps(conversations))
@@ -115,7 +115,7 @@ def failed_calls(store: Store) -> Iterator[tuple[RecordedCall, list[str] | None]
         yield _from_row(row), json.loads(row["causes"]) if row["causes"] else None
 
 
-def calls_following(store: Store, call: RecordedCall, limit: int) -> list[RecordedCall]:
+def next_calls_in_conversation(store: Store, call: RecordedCall, limit: int) -> list[RecordedCall]:
     sql = f"{_SELECT} WHERE conversation = ? AND (at, id) > (?, ?) ORDER BY at, id LIMIT ?"
     return [_from_row(row) for row in store.db.execute(sql, (call.conversation, call.at, call.id, limit))]
 
@@ -233,7 +233,7 @@ def count_of_kind(store: Store, kind: str, most: int) -> int:
 
 
 @dataclass
-class Fix:
+class ErrorFix:
     signature: str
     failed: str
     fixed: str
@@ -245,9 +245,9 @@ def add_fix(store: Store, fix: dict[str, Any]) -> bool:
     return bool(store.db.execute(sql, fix).rowcount)
 
 
-def best_fix(store: Store, signature: str) -> Fix | None:
+def best_fix(store: Store, signature: str) -> ErrorFix | None:
     """Returns the fix for an error that worked most often, and among equals the latest."""
     sql = """SELECT signature, failed, fixed, max(at) AS latest FROM fixes WHERE signature = ?
         GROUP BY fixed ORDER BY count(*) DESC, latest DESC LIMIT 1"""
     row = store.db.execute(sql, (signature,)).fetchone()
-    return Fix(*row[:3]) if row else None
+    return ErrorFix(*row[:3]) if row else None

@@ -32,7 +32,7 @@ class Comment:
     id: int = 0
 
     @property
-    def pull_request(self) -> str:
+    def pull_request_url(self) -> str:
         return self.url.partition("#")[0]
 
     @property
@@ -81,5 +81,5 @@ def replies(store: Store, comment: Comment) -> list[str]:
     return [text for (text,) in store.db.execute(sql, (comment.number, GONE))]
 
 
-def mark_sent(store: Store, ids: list[int]) -> None:
+def mark_sent_to_model(store: Store, ids: list[int]) -> None:
     store.db.execute(f"UPDATE comments SET sent = 1 WHERE id {_LISTED}", (json.dumps(ids),))

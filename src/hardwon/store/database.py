@@ -15,7 +15,7 @@ from typing import Self
 
 from hardwon.base import files
 from hardwon.base.config import Config
-from hardwon.base.errors import BadInput, Corrupt, HardwonError, Locked
+from hardwon.base.errors import BadInput, CorruptData, HardwonError, LockTimeout
 from hardwon.base.workspace import Workspace
 from hardwon.rules import configfile
 from hardwon.rules.rulebook import Rulebook
@@ -48,7 +48,7 @@ class Store:
         try:
             self._open()
         except sqlite3.OperationalError as error:
-            impatient = isinstance(as_expected_error(error), Locked) and lock_timeout < _WORTH_A_COPY
+            impatient = isinstance(as_expected_error(error), LockTimeout) and lock_timeout < _WORTH_A_COPY
             if not self.writable or not is_unavailable(error) or impatient:
                 raise
             self.writable, self._write_error = False, error
@@ -146,7 +146,9 @@ class Store:
     def _configure_and_migrate(self) -> None:
         version = format_version(self.db)
         if not version and files.list_folder(os.path.join(self.workspace.private, "backups"), ".db"):
-            raise Corrupt("corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup")
+            raise CorruptData(
+                "corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup"
+            )
         if self.writable:
             self.db.execute("PRAGMA synchronous = NORMAL")
             self.db.execute("PRAGMA wal_autocheckpoint = 0")
@@ -169,7 +171,7 @@ class Store:
                 self.db.execute("PRAGMA journal_mode = WAL")
                 return
             except sqlite3.OperationalError as error:
-                if not isinstance(as_expected_error(error), Locked) or time.monotonic() > deadline:
+                if not isinstance(as_expected_error(error), LockTimeout) or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
 
@@ -187,11 +189,11 @@ def as_expected_error(error: BaseException) -> HardwonError | None:
         return BadInput("io_error", f"{place}{error.strerror or error}")
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-        return Locked("locked", f"another process has held the database for {LOCK_TIMEOUT:.0f} s; try again")
+        return LockTimeout("locked", f"another process has held the database for {LOCK_TIMEOUT:.0f} s; try again")
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
         return BadInput("cannot_write", f"cannot write to the database: {error}")
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or (code and "no such table" in str(error)):
-        return Corrupt("corrupt_database", f"the database is damaged ({error}); run `hardwon doctor --fix`")
+        return CorruptData("corrupt_database", f"the database is damaged ({error}); run `hardwon doctor --fix`")
     return None
 
 
@@ -224,11 +226,11 @@ def latest_format() -> int:
 
 
 def format_version(db: sqlite3.Connection) -> int:
-    """Returns the database's format. Raises Corrupt for a database that a later Hardwon wrote."""
+    """Returns the database's format. Raises CorruptData for a database that a later Hardwon wrote."""
     found: int = db.execute("PRAGMA user_version").fetchone()[0]
     if found > latest_format():
         message = f"the database has format {found} and this Hardwon reads up to {latest_format()}; upgrade Hardwon"
-        raise Corrupt("newer_format", message)
+        raise CorruptData("newer_format", message)
     return found
 
 
@@ -278,7 +280,7 @@ def time_limit(store: Store, seconds: float) -> Iterator[Callable[[], None]]:
     try:
         yield check
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT or isinstance(as_expected_error(error), Locked):
+        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT or isinstance(as_expected_error(error), LockTimeout):
             raise TimeoutError from error
         raise
     finally:

@@ -30,7 +30,7 @@ def count_older(store: Store, before: str) -> Counter[str]:
     return Counter({_archive_name(month): count for month, count in store.db.execute(sql, (before,))})
 
 
-def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counter[str]:
+def archive_old_events(store: Store, before: str, through: int, held: Sequence[str]) -> Counter[str]:
     """Moves the events older than `before` to the archive files, and returns the count for each file.
 
     Events of the `held` types are not moved if their id is above `through`.
@@ -65,7 +65,7 @@ def read(store: Store, month: str) -> Iterator[dict[str, Any]]:
             yield from filter(None, map(_parse_line, file))
 
 
-def newest_first(store: Store) -> Iterator[dict[str, Any]]:
+def read_all_newest_first(store: Store) -> Iterator[dict[str, Any]]:
     for name in sorted(files.list_folder(folder(store), ".jsonl"), reverse=True):
         yield from reversed(list(read(store, name.removeprefix("events-").removesuffix(".jsonl"))))
 

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from hardwon.base.event import FIRINGS, Event
-from hardwon.guard.secrets import redact_all
+from hardwon.guard.secrets import redact_json
 from hardwon.store.database import Store
 
 _COLUMNS = [name for name in vars(Event("", at="-")) if name not in ("id", "key")]
@@ -25,14 +25,14 @@ def add(store: Store, event: Event, copy: str = "") -> int | None:
 
     It is a duplicate if its key, or its `copy` key from a forked transcript, was seen before.
     """
-    row = {name: redact_all(getattr(event, name)) for name in _COLUMNS if name not in ("target", "conversation")}
+    row = {name: redact_json(getattr(event, name)) for name in _COLUMNS if name not in ("target", "conversation")}
     row |= {"target": event.target, "conversation": event.conversation}
     row |= {"tags": json.dumps(list(dict.fromkeys(row["tags"]))), "data": json.dumps(row["data"])}
     with store.transaction():
         return store.db.execute(_INSERT, row).lastrowid if mark_keys_seen(store, event.key, copy) else None
 
 
-def link(store: Store, event: Event, kind: str, target: str) -> bool:
+def link_to_rule_or_lesson(store: Store, event: Event, kind: str, target: str) -> bool:
     """Links an event to a rule or lesson, as a violation, precedent, validation or use.
 
     Returns False if that link already exists.
@@ -93,7 +93,7 @@ def from_row(row: sqlite3.Row) -> Event:
     return Event(**{**row, "tags": json.loads(row["tags"]), "data": json.loads(row["data"])})
 
 
-class TrackedEvent(NamedTuple):
+class LinkableEvent(NamedTuple):
     """The parts of an event that are needed to link it to rules and lessons.
 
     `text` joins the tags, the start of the problem, and the solution.
@@ -106,13 +106,13 @@ class TrackedEvent(NamedTuple):
     text: str
 
 
-def events_in_range(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[TrackedEvent]:
+def events_in_range(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[LinkableEvent]:
     """Returns the events in a range of ids. `since` maps each wanted type to the earliest time to include."""
     sql = f"""SELECT id, type, category, problem,
             coalesce((SELECT group_concat(value, ' ') FROM json_each(tags)), '')
                 || ' ' || substr(problem, 1, 1000) || ' ' || solution
         FROM events WHERE id > ? AND id <= ? AND +at >= CASE +type {"WHEN ? THEN ? " * len(since)} END ORDER BY id"""
-    return list(map(TrackedEvent._make, store.db.execute(sql, (after, through, *chain.from_iterable(since.items())))))
+    return list(map(LinkableEvent._make, store.db.execute(sql, (after, through, *chain.from_iterable(since.items())))))
 
 
 def first_id(store: Store) -> int:
@@ -196,7 +196,7 @@ def mark_wrong(store: Store, firing: Event) -> bool:
     return add(store, mark) is not None
 
 
-def wrong_marks(store: Store, target: str) -> list[Event]:
+def wrong_firing_marks(store: Store, target: str) -> list[Event]:
     """Returns the events that mark a rule's firings as wrong, newest first. `data["event"]` is the firing's id."""
     return latest(store, ["wrong"], target, -1)
 

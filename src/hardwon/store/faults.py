@@ -23,7 +23,7 @@ def log(workspace: Workspace, where: str, error: BaseException) -> None:
     import traceback
 
     try:
-        at = clock.stamp(time.time() if getattr(error, "reason", "") == "bad_clock" else None)
+        at = clock.iso_timestamp(time.time() if getattr(error, "reason", "") == "bad_clock" else None)
         message = redact(f"{type(error).__name__}: {error}"[:500])
         trace = "".join(traceback.format_tb(error.__traceback__))
         workspace.private_folder()

@@ -31,7 +31,7 @@ class FileTransaction:
         _require_in_workspace(self.store, path)
         if self.dry_run:
             return
-        self._write_journal({"path": path, "old": _hex_content(path), "new": text.encode(errors="replace").hex()})
+        self._write_journal({"path": path, "old": _read_file_as_hex(path), "new": text.encode(errors="replace").hex()})
         if os.path.lexists(path):
             approved.log_change_by_person(self.store.workspace, path, text)
         files.write_atomic(path, text)
@@ -40,7 +40,7 @@ class FileTransaction:
     def remove(self, path: str) -> None:
         _require_in_workspace(self.store, path)
         if not self.dry_run:
-            self._write_journal({"path": path, "old": _hex_content(path), "new": None})
+            self._write_journal({"path": path, "old": _read_file_as_hex(path), "new": None})
             approved.log_change_by_person(self.store.workspace, path, "")
             os.remove(path)
             self.paths.append(path)
@@ -79,7 +79,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
         store.announce = None if dry_run else announce
         with store.transaction():
             store.workspace.private_folder("undo")
-            _finish_journals(store)
+            _roll_back_or_delete_journals(store)
             store.reload_rules()  # another process may have changed them while we waited for the lock
             rule_versions.record_file_changes(store)
             try:
@@ -102,7 +102,7 @@ def recover(store: Store) -> None:
     """Rolls back the file changes of a process that was killed."""
     if files.list_folder(_journal_folder(store), SUFFIX):
         with store.transaction():
-            _finish_journals(store)
+            _roll_back_or_delete_journals(store)
         store.reload_rules()
 
 
@@ -110,7 +110,7 @@ def _journal_folder(store: Store) -> str:
     return os.path.join(store.workspace.private, "undo")
 
 
-def _finish_journals(store: Store) -> None:
+def _roll_back_or_delete_journals(store: Store) -> None:
     names = files.list_folder(_journal_folder(store), SUFFIX)
     void = intake.already_stored_files(store, _journal_folder(store), names)
     for name in names:
@@ -133,7 +133,7 @@ def _undo_journal(store: Store, journal: str) -> None:
                 os.rename(step["destination"], step["source"])
             continue
         files.remove_temp_files_of(step["path"])
-        if _hex_content(step["path"]) == step["new"]:
+        if _read_file_as_hex(step["path"]) == step["new"]:
             if step["old"] is None:
                 files.remove(step["path"])
             else:
@@ -141,7 +141,7 @@ def _undo_journal(store: Store, journal: str) -> None:
     files.remove(journal)
 
 
-def _hex_content(path: str) -> str | None:
+def _read_file_as_hex(path: str) -> str | None:
     return Path(path).read_bytes().hex() if os.path.isfile(path) else None
 
 

@@ -32,7 +32,7 @@ _COPIES = {
 }
 
 
-def forget(store: Store, number: int, dry_run: bool = False) -> Event:
+def forget_event(store: Store, number: int, dry_run: bool = False) -> Event:
     """Erases an event's text everywhere. The event itself stays, so counts do not change. Safe to run again."""
     archived = (_find_in_archive(path, number) for path in _archive_files(store))
     event = events.get(store, number) or next(filter(None, archived), None)
@@ -125,10 +125,10 @@ def _scrub_database(db: sqlite3.Connection, event: Event, texts: list[str]) -> N
     db.execute("DELETE FROM proposals WHERE json_extract(evidence, '$[0].event') = ? AND target = ''", (event.id,))
     db.execute("DELETE FROM items WHERE event = ? AND event", (event.id,))
     if event.source == "person" and event.problem not in ("", GONE):
-        messages.add_forgotten(db, event.problem)
+        messages.record_forgotten_message(db, event.problem)
     db.execute(f"UPDATE calls SET error = '{GONE}', causes = '[]' WHERE id = ?", (event.data.get("call"),))
     db.execute("UPDATE messages SET steps = NULL WHERE conversation = ?", (event.conversation,))
-    _drop_evidence(db, partial(_is_other_message, event))
+    _drop_evidence(db, partial(_is_unrelated_evidence, event))
     for text in texts:
         # The event has only the start of a long command, and the call's details repeat pieces of it.
         same = "conversation = ? AND substr(command, 1, ?) = ?", (event.conversation, len(text), text)
@@ -144,7 +144,7 @@ def _scrub_database(db: sqlite3.Connection, event: Event, texts: list[str]) -> N
                 )
 
 
-def _is_other_message(event: Event, piece: dict[str, Any]) -> bool:
+def _is_unrelated_evidence(event: Event, piece: dict[str, Any]) -> bool:
     if "error" in piece:
         return event.type != "failure" or piece["conversation"] != event.conversation
     return "message" not in piece or piece["text"] != event.problem
@@ -166,9 +166,9 @@ def _drop_evidence(db: sqlite3.Connection, is_kept: Callable[[dict[str, Any]], b
 
 
 def _scrub_files(store: Store, event: Event, texts: list[str]) -> None:
-    for path in scrubbing.unreadable_copies(store.workspace):
+    for path in scrubbing.unreadable_database_copies(store.workspace):
         files.remove(path)
-    for path in (one for one in scrubbing.text_files(store.workspace) if one.parent.name != "archive"):
+    for path in (one for one in scrubbing.private_text_files(store.workspace) if one.parent.name != "archive"):
         old = new = path.read_bytes().decode(errors="replace")
         for text in texts:
             new = new.replace(text, GONE)
@@ -186,14 +186,14 @@ def _scrub_files(store: Store, event: Event, texts: list[str]) -> None:
 
 def _find_in_archive(path: Path, number: int) -> Event | None:
     with path.open("rb") as file:
-        return next((Event(**json.loads(line)) for line in file if _is_event(line, number)), None)
+        return next((Event(**json.loads(line)) for line in file if _line_has_event_id(line, number)), None)
 
 
 def _scrub_archive(path: Path, number: int) -> None:
     """Blanks an event's text in an archive file. The file's size is kept, since compaction uses it to detect damage."""
     with path.open("rb+") as file:
         while line := file.readline():
-            if _is_event(line, number):
+            if _line_has_event_id(line, number):
                 blank = json.loads(line) | {"problem": "", "solution": "", "tags": [], "data": {}}
                 file.seek(-len(line), os.SEEK_CUR)
                 file.write(
@@ -201,5 +201,5 @@ def _scrub_archive(path: Path, number: int) -> None:
                 )
 
 
-def _is_event(line: bytes, number: int) -> bool:
+def _line_has_event_id(line: bytes, number: int) -> bool:
     return str(number).encode() in line[:40] and line.endswith(b"\n") and json.loads(line)["id"] == number

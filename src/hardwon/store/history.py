@@ -4,13 +4,15 @@ import json
 from typing import Any
 
 from hardwon.base import clock
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets import redact, redact_json
 from hardwon.store.database import Store
 
 
-def open_entry(store: Store, target: str, event_type: str, reason: str = "", feature: str = "", **data: Any) -> int:
+def start_new_entry(
+    store: Store, target: str, event_type: str, reason: str = "", feature: str = "", **data: Any
+) -> int:
     """Adds a new history entry for a target, closing its current one. Returns the new entry's id."""
-    close(store, target, "superseded")
+    end_current_entry(store, target, "superseded")
     return add(store, target, event_type, reason, feature, data)
 
 
@@ -26,15 +28,15 @@ def add(
     state: str = "",
 ) -> int:
     state = state or ("complete" if end_at else "open")
-    row = (target, event_type, start_at or clock.stamp(), end_at, state, redact(reason), feature)
+    row = (target, event_type, start_at or clock.iso_timestamp(), end_at, state, redact(reason), feature)
     sql = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-    return store.db.execute(sql, (*row, json.dumps(redact_all(data or {})))).lastrowid or 0
+    return store.db.execute(sql, (*row, json.dumps(redact_json(data or {})))).lastrowid or 0
 
 
-def close(store: Store, target: str, state: str) -> None:
+def end_current_entry(store: Store, target: str, state: str) -> None:
     # An entry never ends before it starts, even if the clock has jumped back.
     sql = "UPDATE history SET end_at = max(start_at, ?), state = ? WHERE target = ? AND end_at IS NULL"
-    store.db.execute(sql, (clock.stamp(), state, target))
+    store.db.execute(sql, (clock.iso_timestamp(), state, target))
 
 
 def entries(store: Store, *targets: str) -> list[dict[str, Any]]:
@@ -49,7 +51,7 @@ def add_notice(store: Store, level: str, topic: str, message: str) -> None:
     message = redact(message)
     if store.announce:
         store.announce(level, f"{topic}: {message}")
-    row = (clock.stamp(), level, redact(topic), message, store.announce is not None)
+    row = (clock.iso_timestamp(), level, redact(topic), message, store.announce is not None)
     store.db.execute("INSERT INTO notices VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
 

@@ -13,7 +13,7 @@ from hardwon.store.database import Store
 BATCH = 2000  # files to a transaction, so that other writers get their turn
 
 
-def drain(
+def store_spooled_files(
     store: Store, folder: str, take: Callable[[Store, dict[str, Any]], object], wanted: Callable[[str], bool] = bool
 ) -> None:
     """Stores and removes the files in a spool folder. A file whose name is not `wanted` is left where it is."""

@@ -103,7 +103,7 @@ _INSERT = f"INSERT INTO items ({', '.join(_COLUMNS)}) VALUES ({', '.join(':' + n
 
 def add(store: Store, item: Item) -> bool:
     """Stores an item. If its key is known, only its place in its file is updated, and False is returned."""
-    item.at = item.at or clock.stamp()
+    item.at = item.at or clock.iso_timestamp()
     row = _to_row(item)
     with store.transaction():
         if store.db.execute(_MOVE, row).rowcount:
@@ -136,9 +136,9 @@ def get(store: Store, number: int) -> Item | None:
     return _from_row(row) if row else None
 
 
-def pending_item(store: Store, name: str | int) -> Item:
+def require_pending_item(store: Store, name: str | int) -> Item:
     """Returns the item that a person or an agent named. Raises BadInput unless it is pending."""
-    item = find_item(store, name)
+    item = require_item(store, name)
     if item.status not in ("pending", "grouped"):
         raise BadInput("already_decided", f"item {item.id} was already {item.status}")
     return item
@@ -177,13 +177,13 @@ def mark_drafted(store: Store, item: Item) -> None:
     set_status(store, item, "settled")
 
 
-def close_quoted_item(store: Store, quote: str) -> None:
+def close_item_for_instruction(store: Store, quote: str) -> None:
     """Closes the pending item for an instruction line, now that a rule quotes that line."""
     sql = "UPDATE items SET status = 'settled' WHERE kind = 'instruction' AND status = 'pending' AND text = ?"
     store.db.execute(sql, (quote,))
 
 
-def drop_missing_from_file(store: Store, file: str, folder: str, keys: list[str]) -> None:
+def delete_items_gone_from_file(store: Store, file: str, folder: str, keys: list[str]) -> None:
     """Deletes the pending items of a file that it no longer holds."""
     sql = """DELETE FROM items WHERE file != '' AND file = ? AND folder = ? AND status = 'pending'
         AND key NOT IN (SELECT value FROM json_each(?))"""
@@ -211,11 +211,11 @@ def link_to_proposal(store: Store, item: Item, proposal: int) -> None:
     store.db.execute("UPDATE items SET proposal = ? WHERE id = ?", (proposal, item.id))
 
 
-def mark_sent(store: Store, sent: Iterable[Item]) -> None:
+def mark_sent_to_model(store: Store, sent: Iterable[Item]) -> None:
     store.db.executemany("UPDATE items SET sent = 1 WHERE id = ?", [(item.id,) for item in sent])
 
 
-def find_item(store: Store, name: str | int) -> Item:
+def require_item(store: Store, name: str | int) -> Item:
     number = str(name).strip().lower().removeprefix("item:").removeprefix("#")
     item = get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
     if item is None:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from hardwon.base import clock
-from hardwon.guard.secrets import redact_all
+from hardwon.guard.secrets import redact_json
 from hardwon.store.database import Store
 
 _COUNT = "coalesce((SELECT count FROM totals WHERE target = 'lesson:' || lessons.id AND type = 'lesson_{0}'), 0) AS {0}"
@@ -56,7 +56,7 @@ def add(store: Store, lesson: Lesson) -> Lesson:
         while get(store, str(number)):
             number += 1
         lesson.id = lesson.id or str(number)
-        lesson.created_at = lesson.created_at or clock.stamp()
+        lesson.created_at = lesson.created_at or clock.iso_timestamp()
         sql = f"INSERT INTO lessons (number, {', '.join(_COLUMNS)}) VALUES (:number, :{', :'.join(_COLUMNS)})"
         store.db.execute(sql, {**_to_row(lesson), "number": number})
     return lesson
@@ -84,7 +84,7 @@ def titles(store: Store) -> dict[str, str]:
 
 def _to_row(lesson: Lesson) -> dict[str, Any]:
     row = asdict(lesson)
-    row |= redact_all({name: row[name] for name in ("title", "category", "evidence", "tags", "feature", "source")})
+    row |= redact_json({name: row[name] for name in ("title", "category", "evidence", "tags", "feature", "source")})
     return row | {"tags": json.dumps(row["tags"]), "draft": json.dumps(row["draft"])}
 
 

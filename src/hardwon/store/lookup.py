@@ -17,7 +17,7 @@ SUFFIXES = {"rule": ".md", "brain": ".brain.json"}
 
 
 @dataclass(frozen=True)
-class NamedItem:
+class ItemReference:
     """A rule, lesson or brain that an id names.
 
     A rule or brain has a `path`, which lies in or below `folder`.
@@ -34,7 +34,7 @@ class NamedItem:
         return f"{self.kind}:{self.name}"
 
 
-def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) -> NamedItem:
+def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) -> ItemReference:
     """Finds a rule, lesson or brain by its id.
 
     Also accepts a bare name, a file name without its folder, or another tool's id. Raises BadInput.
@@ -46,7 +46,7 @@ def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) ->
     name = name.lower()
     items = [item for one in kinds if one != "lesson" for item in list_in_force(store, one) + list_archived(store, one)]
     if "lesson" in kinds and (lesson := lessons.get(store, name)):
-        items.append(NamedItem("lesson", lesson.id, lesson.status in ("archived", "merged")))
+        items.append(ItemReference("lesson", lesson.id, lesson.status in ("archived", "merged")))
     found = [item for item in items if item.name.lower() == name]
     if not found and "rule" in kinds:
         renamed = {rule.slug for rule in store.rulebook.all() if name in _alias_names(rule.fields.get("aliases"))}
@@ -64,19 +64,19 @@ def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) ->
     raise BadInput("not_found", f"no {' or '.join(kinds)} is called {name!r}; {hint}")
 
 
-def list_in_force(store: Store, kind: str) -> list[NamedItem]:
+def list_in_force(store: Store, kind: str) -> list[ItemReference]:
     if kind == "rule":
         personal = personal_rules_folder()
         return [
-            NamedItem(kind, slug, False, path, personal if path.startswith(personal) else store.workspace.rules)
+            ItemReference(kind, slug, False, path, personal if path.startswith(personal) else store.workspace.rules)
             for slug, path in store.rulebook.paths_by_slug().items()
         ]
     folder = os.path.join(store.workspace.folder, "brains")
     found = _list_item_files(store, Path(folder), kind).items()
-    return [NamedItem(kind, name, False, path, folder) for name, path in found if ARCHIVE not in name.split("/")]
+    return [ItemReference(kind, name, False, path, folder) for name, path in found if ARCHIVE not in name.split("/")]
 
 
-def list_archived(store: Store, kind: str) -> list[NamedItem]:
+def list_archived(store: Store, kind: str) -> list[ItemReference]:
     """Returns the archived items of a kind, the latest first."""
     items = []
     for folder in [
@@ -85,7 +85,7 @@ def list_archived(store: Store, kind: str) -> list[NamedItem]:
     ]:
         for name, path in _list_item_files(store, Path(folder, ARCHIVE), kind).items():
             name = re.sub(r"^\d{4}-\d\d-\d\d/", "", name)
-            items.append(NamedItem(kind, _name_before_archiving(store, kind, name, path), True, path, folder))
+            items.append(ItemReference(kind, _name_before_archiving(store, kind, name, path), True, path, folder))
     return sorted(items, key=lambda item: (os.path.dirname(item.path), len(item.path), item.path), reverse=True)
 
 
@@ -110,7 +110,7 @@ def _list_item_files(store: Store, folder: Path, kind: str) -> dict[str, str]:
     return found
 
 
-def _has_alias(item: NamedItem, alias: str) -> bool:
+def _has_alias(item: ItemReference, alias: str) -> bool:
     from hardwon.rules import rulefile  # brings YAML, which finding a rule in force does not need
 
     try:

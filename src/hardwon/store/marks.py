@@ -18,7 +18,7 @@ def put(store: Store, name: str, value: Any) -> None:
 
 
 def record_job_result(store: Store, job: str, message: str) -> None:
-    store.db.execute("REPLACE INTO failed_jobs VALUES (?, ?, ?)", (job, clock.stamp(), message))
+    store.db.execute("REPLACE INTO failed_jobs VALUES (?, ?, ?)", (job, clock.iso_timestamp(), message))
 
 
 def clear_failed_jobs_except(store: Store, jobs: list[str]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.base import clock
-from hardwon.base.event import message_key
+from hardwon.base.event import message_dedup_key
 from hardwon.store import calls, event_archive, events, marks
 from hardwon.store.database import Store
 
@@ -25,7 +25,7 @@ _SAME_TIME = 2  # seconds between the hook's time for a message and the transcri
 
 
 @dataclass(slots=True)
-class Location:
+class MessageLocation:
     """The position of a person's message in its transcript.
 
     `steps` is JSON for what the agent did next, or None until that has been computed.
@@ -53,12 +53,12 @@ def add(store: Store, message: dict[str, Any]) -> bool:
     return True
 
 
-def latest(store: Store, limit: int) -> list[Location]:
+def latest(store: Store, limit: int) -> list[MessageLocation]:
     """Returns the latest messages whose location is known, oldest first."""
     return _query_locations(store, "ORDER BY at DESC, id DESC LIMIT ?", limit)[::-1]
 
 
-def get_many(store: Store, ids: list[int]) -> list[Location]:
+def get_many(store: Store, ids: list[int]) -> list[MessageLocation]:
     return _query_locations(store, f"AND id {_LISTED} ORDER BY at, id", json.dumps(ids))
 
 
@@ -73,13 +73,13 @@ def turn_starts(store: Store, conversation: str) -> list[tuple[str, int, int]]:
     return [tuple(row) for row in store.db.execute(sql, (conversation,))]
 
 
-def turn_layout_version(store: Store) -> int:
+def turn_grouping_version(store: Store) -> int:
     """Returns a counter that increases when stored calls are regrouped into turns, which invalidates cached replays."""
     return int(marks.get(store, "turns version", 0))
 
 
-def bump_turn_layout_version(store: Store) -> None:
-    marks.put(store, "turns version", turn_layout_version(store) + 1)
+def bump_turn_grouping_version(store: Store) -> None:
+    marks.put(store, "turns version", turn_grouping_version(store) + 1)
 
 
 def conversations_with_unlocated_messages(store: Store) -> list[tuple[str, str, str]]:
@@ -94,20 +94,20 @@ def mark_not_in_transcript(store: Store, conversations: list[str]) -> None:
     store.db.execute(sql, (json.dumps(conversations),))
 
 
-def put_steps(store: Store, steps: dict[int, str]) -> None:
+def store_agent_steps(store: Store, steps: dict[int, str]) -> None:
     store.db.executemany("UPDATE messages SET steps = ? WHERE id = ?", [(one, number) for number, one in steps.items()])
 
 
-def mark_sent(store: Store, ids: Iterable[int]) -> None:
+def mark_sent_to_model(store: Store, ids: Iterable[int]) -> None:
     store.db.execute(f"UPDATE messages SET sent = 1 WHERE id {_LISTED}", (json.dumps(list(ids)),))
 
 
-def _query_locations(store: Store, rest: str, value: object) -> list[Location]:
-    sql = f"SELECT {', '.join(Location.__slots__)} FROM messages WHERE place >= 0 {rest}"
-    return [Location(*row) for row in store.db.execute(sql, (value,))]
+def _query_locations(store: Store, rest: str, value: object) -> list[MessageLocation]:
+    sql = f"SELECT {', '.join(MessageLocation.__slots__)} FROM messages WHERE place >= 0 {rest}"
+    return [MessageLocation(*row) for row in store.db.execute(sql, (value,))]
 
 
-def add_forgotten(db: sqlite3.Connection, text: str) -> None:
+def record_forgotten_message(db: sqlite3.Connection, text: str) -> None:
     db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_message_hash(text),))
 
 
@@ -134,7 +134,7 @@ def _times_of_unhashed_forgotten_messages(store: Store) -> dict[str, list[str]]:
     if found is None:
         sql = "SELECT conversation, at FROM events WHERE type IN ('correction', 'feedback') AND problem = ?"
         rows = store.db.execute(sql, (GONE,)).fetchall()
-        archived = (one for one in event_archive.newest_first(store) if one.get("source") == "person")
+        archived = (one for one in event_archive.read_all_newest_first(store) if one.get("source") == "person")
         found = {}
         for name, at in [*rows, *((one["conversation"], one["at"]) for one in archived if not one.get("problem"))]:
             found.setdefault(name, []).append(at)
@@ -146,7 +146,7 @@ def _times_of_unhashed_forgotten_messages(store: Store) -> dict[str, list[str]]:
 def _event_was_forgotten(store: Store, quote: dict[str, Any]) -> bool:
     sql = """SELECT 1 FROM seen WHERE key = :key AND NOT EXISTS (SELECT 1 FROM events
         WHERE type IN ('correction', 'feedback') AND conversation = :conversation AND problem = :text)"""
-    key = events.hash_key(message_key(quote["conversation"], quote["text"]))
+    key = events.hash_key(message_dedup_key(quote["conversation"], quote["text"]))
     return store.db.execute(sql, quote | {"key": key}).fetchone() is not None
 
 

@@ -16,7 +16,7 @@ def add(store: Store, kind: str, text: str, at: str = "") -> int:
         sql = "SELECT id FROM notes WHERE kind = ? AND text = ? AND cleared_at = ''"
         if known := store.db.execute(sql, (kind, text)).fetchone():
             return int(known[0])
-        row = (at or clock.stamp(), kind, text)
+        row = (at or clock.iso_timestamp(), kind, text)
         return store.db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, '')", row).lastrowid or 0
 
 
@@ -27,4 +27,4 @@ def uncleared_notes(store: Store) -> list[dict[str, Any]]:
 def clear(store: Store, number: int | None = None) -> int:
     """Clears one note, or all. Returns how many."""
     sql = "UPDATE notes SET cleared_at = :now WHERE cleared_at = '' AND (:id IS NULL OR id = :id)"
-    return store.db.execute(sql, {"now": clock.stamp(), "id": number}).rowcount
+    return store.db.execute(sql, {"now": clock.iso_timestamp(), "id": number}).rowcount

@@ -28,7 +28,7 @@ SHARED = ("rule_loaded", "stopped", "save", "warning", "violation", "override", 
 
 
 @dataclass
-class Outcome:
+class UsageStats:
     """The usage of one rule or lesson: a count and a latest time for each type of event.
 
     `team` is set if the counts include other machines'.
@@ -42,16 +42,16 @@ class Outcome:
     def count(self, *types: str) -> int:
         return sum(self.counts.get(one, 0) for one in types)
 
-    def latest(self, *types: str) -> str:
+    def last_event_time(self, *types: str) -> str:
         return max(self.last.get(one, "") for one in types)
 
     @property
     def last_used(self) -> str:
-        return self.latest(*USES, "brain_loaded")
+        return self.last_event_time(*USES, "brain_loaded")
 
     @property
     def last_validated(self) -> str:
-        return self.latest(*VALIDATIONS)
+        return self.last_event_time(*VALIDATIONS)
 
     def as_json(self) -> dict[str, object]:
         counts = {name: self.count(one) for name, one in _NAMES.items()}
@@ -63,12 +63,12 @@ class Outcome:
         }
 
 
-def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
+def list_all(store: Store, target: str = "") -> defaultdict[str, UsageStats]:
     """Returns the usage of every rule and lesson, or only of `target`, keyed by ids such as "rule:no-npm"."""
     where = "target = :target" if target else "target != ''"
     sql = f"""SELECT target, type, count, tokens, last_at, 0 FROM totals WHERE {where}
         UNION ALL SELECT target, type, count, 0, last_at, 1 FROM team_totals WHERE {where}"""
-    found: defaultdict[str, Outcome] = defaultdict(Outcome)
+    found: defaultdict[str, UsageStats] = defaultdict(UsageStats)
     for name, kind, count, tokens, last_at, team in store.db.execute(sql, {"target": target}):
         outcome = found[name]
         outcome.counts[kind] = outcome.counts.get(kind, 0) + count
@@ -78,14 +78,14 @@ def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
     return found
 
 
-def outcome_of(store: Store, target: str) -> Outcome:
+def usage_stats_for(store: Store, target: str) -> UsageStats:
     return list_all(store, target)[target]
 
 
-def record_first_seen(store: Store) -> None:
+def record_rules_first_seen(store: Store) -> None:
     """Records when each rule was first seen."""
     if marks.get(store, "rules met") != store.rulebook.stamp:
-        rows = [(slug, clock.stamp()) for slug in store.rulebook.slugs()]
+        rows = [(slug, clock.iso_timestamp()) for slug in store.rulebook.slugs()]
         with store.transaction():
             store.db.executemany("INSERT OR IGNORE INTO met VALUES (?, ?)", rows)
             marks.put(store, "rules met", store.rulebook.stamp)
@@ -94,11 +94,11 @@ def record_first_seen(store: Store) -> None:
 def created_at(store: Store, rule: Rule) -> str:
     """Returns when the rule was created: its `created` date, or else when it was first seen."""
     row = store.db.execute("SELECT at FROM met WHERE slug = ?", (rule.slug,)).fetchone()
-    met: str = row[0] if row else clock.stamp()
+    met: str = row[0] if row else clock.iso_timestamp()
     return met if not rule.created or (row and met.startswith(rule.created)) else f"{rule.created}T00:00:00.000Z"
 
 
-def rule_confidence(store: Store, rule: Rule, outcome: Outcome) -> float:
+def rule_confidence(store: Store, rule: Rule, outcome: UsageStats) -> float:
     since = max(outcome.last_validated, created_at(store, rule))
     return confidence(rule.confidence, since, store.config.decay_rate)
 
@@ -140,13 +140,13 @@ def daily_counts(store: Store, target: str, types: Sequence[str], first: str, la
     return store.db.execute(sql, (target, json.dumps(types), first, last)).fetchall()
 
 
-def first_day(store: Store, target: str, kind: str) -> str | None:
+def first_day_with_event(store: Store, target: str, kind: str) -> str | None:
     sql = "SELECT min(day) FROM daily_targets WHERE target = ? AND type = ?"
     day: str | None = store.db.execute(sql, (target, kind)).fetchone()[0]
     return day
 
 
-def totals(store: Store) -> list[tuple[str, int, int]]:
+def totals_by_event_type(store: Store) -> list[tuple[str, int, int]]:
     """Returns rows of (event type, count, tokens) over this machine's whole history."""
     return store.db.execute("SELECT type, sum(count), sum(tokens) FROM totals GROUP BY type").fetchall()
 
@@ -158,7 +158,7 @@ def first_uses_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
     return {row[0]: row[1] for row in store.db.execute(sql, (json.dumps(slugs),))}
 
 
-def working_days(store: Store, count: int) -> list[str]:
+def recent_days_with_calls(store: Store, count: int) -> list[str]:
     """Returns the latest days on which an agent made a call, newest first."""
     sql = "SELECT day FROM daily_types WHERE type = 'call' GROUP BY day ORDER BY day DESC LIMIT ?"
     return [row[0] for row in store.db.execute(sql, (count,))]
@@ -191,7 +191,7 @@ def proposals_by_status(store: Store) -> dict[str, tuple[int, str]]:
     return {status: (count, oldest) for status, count, oldest in store.db.execute(sql)}
 
 
-def lesson_targets(store: Store) -> list[str]:
+def active_or_promoted_lesson_ids(store: Store) -> list[str]:
     """Returns the ids of the lessons that are active or promoted."""
     sql = "SELECT 'lesson:' || id FROM lessons WHERE status IN ('active', 'promoted')"
     return [row[0] for row in store.db.execute(sql)]

@@ -53,7 +53,7 @@ class Amendment:
 
         Edits made since the proposal are kept, unless both change the same single value.
         """
-        parts = dict(_merge_lists(self.before, self.after, _rule_parts(rule)))
+        parts = dict(_three_way_merge(self.before, self.after, _rule_parts(rule)))
         return Rule(rule.slug, parts.pop(_TITLE), "\n\n".join(parts.pop(_BODY, None) or []), parts)
 
 
@@ -147,7 +147,7 @@ def _rule_parts(rule: Rule) -> dict[str, Any]:
     return {**rule.fields, _TITLE: rule.title, _BODY: rule.body.split("\n\n") if rule.body else None}
 
 
-def _merge_lists(before: Any, after: Any, now: Any) -> Any:
+def _three_way_merge(before: Any, after: Any, now: Any) -> Any:
     if before == after:
         return now
     if now == before:
@@ -155,13 +155,13 @@ def _merge_lists(before: Any, after: Any, now: Any) -> Any:
     kinds = {type(one) for one in (before, after, now) if one is not None}
     if kinds == {dict}:
         before, after, now = before or {}, after or {}, now or {}
-        merged = {name: _merge_lists(before.get(name), after.get(name), now.get(name)) for name in now | after}
+        merged = {name: _three_way_merge(before.get(name), after.get(name), now.get(name)) for name in now | after}
         return {name: value for name, value in merged.items() if value not in (None, [], {})}
     if kinds != {list}:
         return after
     before, after, now = before or [], after or [], now or []
     if len(before) == len(after) == len(now) and all(isinstance(one, dict) for one in (*before, *after, *now)):
-        return list(map(_merge_lists, before, after, now))  # entries that were edited in place
+        return list(map(_three_way_merge, before, after, now))  # entries that were edited in place
     kept = [one for one in now if one in after or one not in before]
     return kept + [one for one in after if one not in before and one not in kept]
 
@@ -171,7 +171,7 @@ def repeats_cache_key(store: Store) -> list[list[object]]:
     return [list(store.db.execute(sql).fetchone()) for sql in (_READ, _DECIDED)]
 
 
-def has_enough_conversations(store: Store) -> bool:
+def has_enough_to_find_repeats(store: Store) -> bool:
     """Returns whether at least three conversations have a message or a failure, the minimum for finding a repeat."""
     sql = """SELECT count(*) FROM (SELECT conversation FROM messages
         UNION SELECT conversation FROM calls WHERE error != '' LIMIT 3)"""

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from hardwon.base import clock
-from hardwon.guard.secrets import redact_all
+from hardwon.guard.secrets import redact_json
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store.database import Store
 from hardwon.store.proposals import Amendment, Proposal, get
@@ -31,9 +31,9 @@ def put(store: Store, proposal: Proposal) -> None:
     if old_id:
         store.db.execute("DELETE FROM proposals WHERE id = ?", (old_id,))
         proposal.id = 0
-    proposal.created_at = proposal.created_at or clock.stamp()
+    proposal.created_at = proposal.created_at or clock.iso_timestamp()
     is_decided = proposal.status in ("accepted", "rejected")
-    proposal.decided_at = (proposal.decided_at or clock.stamp()) if is_decided else ""
+    proposal.decided_at = (proposal.decided_at or clock.iso_timestamp()) if is_decided else ""
     row = vars(proposal) | {
         "id": proposal.id or None,
         "rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields]),
@@ -62,5 +62,5 @@ def delete(store: Store, proposal: Proposal) -> None:
 def _redact_evidence(piece: dict[str, Any]) -> dict[str, Any]:
     """Redacts a piece of evidence, except its ids, which can look like secrets."""
     return {
-        name: value if name in ("conversation", "error", "url") else redact_all(value) for name, value in piece.items()
+        name: value if name in ("conversation", "error", "url") else redact_json(value) for name, value in piece.items()
     }

@@ -11,9 +11,9 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.workspace import personal_rules_folder
 from hardwon.guard import approved
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets import redact, redact_json
 from hardwon.rules import compiler, fields, rulefile
-from hardwon.rules.changes import Change, apply_to_text, diff, differences, version_of, with_same_line_endings
+from hardwon.rules.changes import Change, apply_to_text, content_hash, diff, differences, with_same_line_endings
 from hardwon.rules.rulefile import PATTERNS, without_secrets
 from hardwon.store import history, rule_versions
 from hardwon.store.database import Store
@@ -34,7 +34,7 @@ class RuleFile:
 
     @property
     def version(self) -> str:
-        return version_of(self.text)
+        return content_hash(self.text)
 
     @cached_property
     def rule(self) -> Rule | None:
@@ -59,19 +59,19 @@ class PlannedEdit:
     last_good: Rule | None = None  # of a broken file
 
     @property
-    def changed(self) -> bool:
+    def is_text_changed(self) -> bool:
         return self.text != self.file.text
 
     @property
     def version(self) -> str:
-        return version_of(self.text)
+        return content_hash(self.text)
 
     @property
     def diff(self) -> str:
         return diff(self.file.text, self.text, self.file.name)
 
     @property
-    def changes(self) -> dict[str, dict[str, Any]]:
+    def field_differences(self) -> dict[str, dict[str, Any]]:
         return differences(self.file.rule or self.last_good or Rule(self.file.slug, ""), self.rule)
 
 
@@ -103,11 +103,13 @@ def create(
     """Writes a new rule file. Returns the rule as written, and its path. `data` goes into the history's entry."""
     slug, path = unused_slug_and_path(changes.store, without_secrets(rule).slug, personal)
     dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
-    rule, text = render_checked(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
+    rule, text = validate_and_render(
+        dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported"
+    )
     changes.write(path, text)
     written = {"text": zlib.crc32(text.encode())} if data else {}
-    history.open_entry(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
-    set_first_seen(changes.store, slug, clock.stamp())
+    history.start_new_entry(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
+    set_first_seen(changes.store, slug, clock.iso_timestamp())
     rule_versions.put(changes.store, rule)
     return rule, path
 
@@ -118,7 +120,7 @@ def remove_if_unchanged(changes: FileTransaction, slug: str, created: dict[str, 
     if zlib.crc32(file.text.replace("\r\n", "\n").encode()) != created["data"].get("text"):
         return None
     changes.remove(file.path)
-    history.open_entry(changes.store, f"rule:{slug}", "removed", reason)
+    history.start_new_entry(changes.store, f"rule:{slug}", "removed", reason)
     rule_versions.drop(changes.store, slug)
     return file.rule
 
@@ -138,7 +140,7 @@ def read(store: Store, slug: str) -> RuleFile:
     )
 
 
-def plan(store: Store, slug: str, change: Change | str, version: str = "") -> PlannedEdit:
+def plan_edit(store: Store, slug: str, change: Change | str, version: str = "") -> PlannedEdit:
     """Computes the result of a change to a rule file, without writing it. `change` may be the file's whole new text.
 
     Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
@@ -165,15 +167,17 @@ def amend(
 
     `data` goes into the history's entry, beside what changed.
     """
-    planned = plan(changes.store, slug, change, version)
-    if planned.changed:
+    planned = plan_edit(changes.store, slug, change, version)
+    if planned.is_text_changed:
         changes.write(planned.file.path, planned.text)
-        history.open_entry(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes, **data)
+        history.start_new_entry(
+            changes.store, f"rule:{slug}", "amended", reason, changes=planned.field_differences, **data
+        )
         rule_versions.put(changes.store, planned.rule)
     return planned
 
 
-def rewrite(changes: FileTransaction, rule: Rule, reason: str) -> Rule:
+def amend_to_match(changes: FileTransaction, rule: Rule, reason: str) -> Rule:
     """Edits a rule's file so that it matches `rule`, changing only the parts that differ."""
     file = read(changes.store, rule.slug)
     old = rulefile.parse(file.text, file.slug, file.name)[0]
@@ -186,7 +190,7 @@ def path_of(store: Store, slug: str) -> str:
     raise BadInput("not_found", f"rule:{slug} is not in force")
 
 
-def render_checked(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
+def validate_and_render(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
     """Redacts, validates and renders a rule. Returns it as parsed back, with the file's text. Raises BadInput."""
     safe = without_secrets(rule, keeps_regexes)
     text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.validate_fields(safe.fields)))
@@ -216,9 +220,9 @@ def _redact_change(change: Change, old: Rule | None) -> Change:
 def _redact_added_values(new: Any, old: Any) -> Any:
     if isinstance(new, dict) and isinstance(old, dict):
         return {
-            key: _redact_added_values(one, old[key]) if key in old else redact_all({key: one})[key]
+            key: _redact_added_values(one, old[key]) if key in old else redact_json({key: one})[key]
             for key, one in new.items()
         }
     if isinstance(new, list) and isinstance(old, list):
-        return [one if one in old else redact_all(one) for one in new]
-    return new if new == old else redact_all(new)
+        return [one if one in old else redact_json(one) for one in new]
+    return new if new == old else redact_json(new)

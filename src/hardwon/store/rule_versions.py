@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum, one_line, storable
-from hardwon.guard.secrets import redact_all
+from hardwon.guard.secrets import redact_json
 from hardwon.rules import changes
 from hardwon.store import history, marks
 from hardwon.store.database import Store
@@ -14,7 +14,7 @@ _MAX_COMMITS = 200  # to look through for the one that changed a file
 
 
 def put(store: Store, rule: Rule) -> None:
-    row = (storable(store.workspace.root), rule.slug, _rule_checksum(rule), json.dumps(_rule_parts(rule)))
+    row = (storable(store.workspace.root), rule.slug, _rule_checksum(rule), json.dumps(_redacted_rule_content(rule)))
     store.db.execute("REPLACE INTO rule_versions VALUES (?, ?, ?, ?)", row)
 
 
@@ -82,11 +82,11 @@ def _record_outside_changes(store: Store, slugs: list[str]) -> None:
     archived = {item.name for item in lookup.list_archived(store, "rule")}
     for slug in slugs:
         old, read = last_seen(store, slug), store.rulebook.get(slug)
-        new = read and Rule(slug, *_rule_parts(read))
+        new = read and Rule(slug, *_redacted_rule_content(read))
         kind = "edited" if old and new else "added" if new else "archived" if slug in archived else "removed"
         data: dict[str, Any] = {"changes": differences(old, new)} if old and new else {}
-        history.open_entry(store, f"rule:{slug}", kind, commits.get(slug, "outside Hardwon"), **data)
-        first, from_git = pending.get(slug, [old and _rule_parts(old), False])
+        history.start_new_entry(store, f"rule:{slug}", kind, commits.get(slug, "outside Hardwon"), **data)
+        first, from_git = pending.get(slug, [old and _redacted_rule_content(old), False])
         pending[slug] = [first, from_git or slug in commits]
     marks.put(store, f"rule news {store.workspace.root}", pending)
 
@@ -99,8 +99,8 @@ def _latest_commits(store: Store) -> dict[str, str]:
     if store.workspace.checkout is None:
         return {}
     files = ("--name-only", "--no-renames", "--relative", "-z")
-    edited = git.list_names(folder, "diff", *files, "HEAD", "--", "rules") or []
-    edited += git.list_names(folder, "ls-files", "-oz", "--", "rules") or []
+    edited = git.run_and_list_names(folder, "diff", *files, "HEAD", "--", "rules") or []
+    edited += git.run_and_list_names(folder, "ls-files", "-oz", "--", "rules") or []
     log = git.output(folder, "log", f"-{_MAX_COMMITS}", "--format=%x01commit %h by %an: %s", *files, "--", "rules")
     found: dict[str, str] = {}
     for commit in (log or "").split("\x01")[1:]:
@@ -119,8 +119,8 @@ def last_seen(store: Store, slug: str) -> Rule | None:
     return Rule(slug, *json.loads(row[0])) if row else None
 
 
-def _rule_parts(rule: Rule) -> list[Any]:
-    parts: list[Any] = redact_all([rule.title, rule.body, rule.fields])
+def _redacted_rule_content(rule: Rule) -> list[Any]:
+    parts: list[Any] = redact_json([rule.title, rule.body, rule.fields])
     return parts
 
 

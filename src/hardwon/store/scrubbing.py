@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.base import files
-from hardwon.base.errors import Locked
+from hardwon.base.errors import LockTimeout
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
@@ -47,7 +47,7 @@ def scrub_backup(path: str, scrub: Callable[[sqlite3.Connection], object]) -> No
         files.remove(path)
 
 
-def text_files(workspace: Workspace) -> Iterator[Path]:
+def private_text_files(workspace: Workspace) -> Iterator[Path]:
     """Returns the private text files: reports, logs, archives, the spool and the hook's state."""
     for top, folders, names in os.walk(workspace.private):
         folders[:] = sorted(name for name in folders if name not in ("backups", "cache", "damaged", "undo"))
@@ -55,7 +55,7 @@ def text_files(workspace: Workspace) -> Iterator[Path]:
         yield from (path for path in paths if path.is_file() and not path.is_symlink())
 
 
-def unreadable_copies(workspace: Workspace) -> list[Path]:
+def unreadable_database_copies(workspace: Workspace) -> list[Path]:
     """Lists damaged databases that were set aside, and unfinished copies. They can only be deleted."""
     private = Path(workspace.private)
     return sorted([*private.glob("damaged/*"), *private.glob("backups/*.tmp"), *private.glob("hardwon.db.tmp")])
@@ -66,7 +66,7 @@ def purge_deleted_text(store: Store) -> None:
     search.rebuild(store)
     store.db.execute("VACUUM")
     if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        raise Locked("locked", "another process is reading the database, so old pages remain; run this again")
+        raise LockTimeout("locked", "another process is reading the database, so old pages remain; run this again")
 
 
 class Redactor:
@@ -76,9 +76,9 @@ class Redactor:
         self.secrets: set[str] = set()
         self.slugs: dict[str, str] = {}  # old and new
         self._known: re.Pattern[str] | None = None
-        self._hidden = lru_cache(maxsize=20_000)(self._redact_text)
+        self._hidden = lru_cache(maxsize=20_000)(self._redact_text_uncached)
 
-    def end_first_pass(self) -> None:
+    def finish_collecting_secrets(self) -> None:
         """Ends the first pass, after which the secrets that it found are hidden wherever they occur."""
         known = sorted({*self.slugs, *self.secrets}, key=len, reverse=True)
         ends = dict.fromkeys(self.slugs, r"(?![a-z0-9])")
@@ -126,7 +126,7 @@ class Redactor:
             return {side: self._redact_parsed(fields, "draft") for side, fields in value.items()}
         return self.redact_data(value, name)
 
-    def _redact_text(self, text: str, is_id: bool) -> str:
+    def _redact_text_uncached(self, text: str, is_id: bool) -> str:
         if self._known:
             text = self._known.sub(lambda found: self.slugs.get(found[0], HIDDEN), text)
         hidden = text if is_id else redact(text)

@@ -14,14 +14,14 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from hardwon.base import files
-from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.errors import BadInput, CorruptData
 from hardwon.base.strings import printable, storable
 from hardwon.base.text.terms import STOP_WORDS
 from hardwon.guard.secrets import redact
 from hardwon.rules import rulefile
 from hardwon.store import brains, database, lookup
 from hardwon.store.database import Store
-from hardwon.store.lookup import NamedItem
+from hardwon.store.lookup import ItemReference
 
 Result = TypeVar("Result")
 OPEN, CLOSE = "«", "»"  # around each match in a snippet
@@ -103,7 +103,7 @@ def with_index_repair(store: Store, work: Callable[[], Result]) -> Result:
         if not _is_corruption_error(error):
             raise
         if not store.writable:
-            raise Corrupt("corrupt_index", "the search index is damaged; run `hardwon doctor --fix`") from error
+            raise CorruptData("corrupt_index", "the search index is damaged; run `hardwon doctor --fix`") from error
     rebuild(store)
     return work()
 
@@ -125,7 +125,7 @@ def rebuild(store: Store) -> None:
 
 def is_index_intact(store: Store) -> bool:
     """Returns whether the search index is complete and agrees with the lessons."""
-    with closing(empty_index()) as model:
+    with closing(create_in_memory_index()) as model:
         if set(model.execute(_OBJECTS)) - {tuple(row) for row in store.db.execute(_OBJECTS)}:
             return False
     agrees = """SELECT (SELECT count(*) FROM search) = count(*) + (SELECT count(*) FROM search_documents)
@@ -145,7 +145,7 @@ def is_index_intact(store: Store) -> bool:
     return True
 
 
-def empty_index() -> sqlite3.Connection:
+def create_in_memory_index() -> sqlite3.Connection:
     """Returns an empty index in memory."""
     db = sqlite3.connect(":memory:")
     for script in ("lessons.sql", "search.sql"):
@@ -167,32 +167,34 @@ def _quote_word(word: str) -> str:
 
 
 @contextmanager
-def updated_indexes(store: Store, items: Sequence[NamedItem]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
+def updated_indexes(
+    store: Store, items: Sequence[ItemReference]
+) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
     """Updates the search index for these files, and yields each index to search, with the paths that it holds.
 
     If the database cannot be written now, changed files go into a second, in-memory index.
     """
     known = {row[0]: row[1] for row in store.db.execute("SELECT DISTINCT path, stamp FROM search_documents")}
-    stamps = {item.path: _file_stamp(item.path) for item in items}
+    stamps = {item.path: _file_stat_signature(item.path) for item in items}
     changed = [item for item in items if known.get(item.path) != stamps[item.path]]
     # Worktrees share the index, so a file that is not among ours stays for as long as it exists.
     gone = [path for path in known if path not in stamps and not os.path.exists(path)]
     if not (changed or gone) or _update_index(store, changed, gone, stamps):
         yield [(store.db, list(stamps))]
         return
-    with closing(empty_index()) as memory:
+    with closing(create_in_memory_index()) as memory:
         _add_to_index(store, memory, changed, stamps)
         kept = [path for path, stamp in stamps.items() if known.get(path) == stamp]
         yield [(store.db, kept), (memory, [item.path for item in changed])]
 
 
-def _document_problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
+def _indexing_errors(db: sqlite3.Connection, paths: list[str]) -> list[str]:
     """Returns the error message for each of these files that could not be indexed."""
     rows = db.execute("SELECT path, problem FROM search_documents WHERE problem != '' ORDER BY path")
     return [problem for path, problem in rows if path in paths]
 
 
-def _update_index(store: Store, changed: list[NamedItem], gone: list[str], stamps: dict[str, str]) -> bool:
+def _update_index(store: Store, changed: list[ItemReference], gone: list[str], stamps: dict[str, str]) -> bool:
     store.set_lock_timeout(_LOCK_TIMEOUT)
     try:
         with store.transaction():
@@ -208,7 +210,7 @@ def _update_index(store: Store, changed: list[NamedItem], gone: list[str], stamp
     return True
 
 
-def _add_to_index(store: Store, db: sqlite3.Connection, items: list[NamedItem], stamps: dict[str, str]) -> None:
+def _add_to_index(store: Store, db: sqlite3.Connection, items: list[ItemReference], stamps: dict[str, str]) -> None:
     number = db.execute("SELECT coalesce(min(number), 0) FROM search_documents").fetchone()[0]
     for item in items:
         try:
@@ -223,7 +225,7 @@ def _add_to_index(store: Store, db: sqlite3.Connection, items: list[NamedItem], 
             db.execute("INSERT INTO search_input VALUES (?, ?, ?)", (number, *map(redact, map(printable, texts))))
 
 
-def _searchable_texts(store: Store, item: NamedItem) -> list[tuple[str, str, str]]:
+def _searchable_texts(store: Store, item: ItemReference) -> list[tuple[str, str, str]]:
     """Returns the (node id, title, body) entries to index for a file: one for a rule, and one for each brain node."""
     if item.kind == "brain":
         return [(node.id, node.title, node.text) for node in brains.read(store, item.path)]
@@ -251,13 +253,13 @@ def _all_strings_in(value: object) -> list[str]:
     return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []
 
 
-def _path_inside_workspace(store: Store, item: NamedItem) -> str:
+def _path_inside_workspace(store: Store, item: ItemReference) -> str:
     if item.folder == store.workspace.rules and not files.is_within(item.path, os.path.dirname(store.workspace.folder)):
         raise BadInput("bad_rule", f"{store.workspace.relative(item.path)}:1: a link that leads out of the project")
     return item.path
 
 
-def _file_stamp(path: str) -> str:
+def _file_stat_signature(path: str) -> str:
     try:
         stat = os.stat(path)
     except OSError:
@@ -294,21 +296,21 @@ def search(
         with updated_indexes(store, list(items.values())) as indexes:
             for db, paths in indexes:
                 hits += best_hits(db, words, limit, paths, "lesson" in kinds, include_archived)
-                skipped += _document_problems(db, paths)
+                skipped += _indexing_errors(db, paths)
         results = [_hit_json(hit, items) for hit in sorted(hits, key=lambda hit: hit.score)[:limit]]
         return asked | {"result_count": len(results), "results": results, "skipped": skipped}
 
     return with_index_repair(store, run_query)
 
 
-def _files_to_search(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, NamedItem]:
+def _files_to_search(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, ItemReference]:
     listings = (lookup.list_in_force, lookup.list_archived) if include_archived else (lookup.list_in_force,)
     found = (item for kind in kinds if kind != "lesson" for listing in listings for item in listing(store, kind))
     return {item.path: item for item in found}
 
 
-def _hit_json(hit: Hit, items: dict[str, NamedItem]) -> dict[str, Any]:
-    item = items[hit.path] if hit.path else NamedItem("lesson", hit.lesson or "")
+def _hit_json(hit: Hit, items: dict[str, ItemReference]) -> dict[str, Any]:
+    item = items[hit.path] if hit.path else ItemReference("lesson", hit.lesson or "")
     return {
         "id": item.id,
         "target_type": "learning" if item.kind == "lesson" else item.kind,

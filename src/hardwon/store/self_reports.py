@@ -18,7 +18,7 @@ MAX_NAME = 200  # characters of an agent or a feature, which keeps an event unde
 _KINDS = ("rule", "brain")
 
 
-def log_check(store: Store, action: str, verdict: Verdict) -> str:
+def store_check_with_new_id(store: Store, action: str, verdict: Verdict) -> str:
     """Stores the result of a `check`, and returns the id that it was given."""
     name = f"G-{os.urandom(4).hex()}"
     with store.transaction():
@@ -37,7 +37,7 @@ def store_check(store: Store, name: str, action: str, slugs: list[str], at: str 
     return True
 
 
-def credit_saves_for_check(store: Store, name: str, at: str = "") -> list[str]:
+def record_check_as_stopped(store: Store, name: str, at: str = "") -> list[str]:
     """Counts a logged `check` as a save for each rule that it matched, and returns those rules. It counts only once."""
     name = name.strip().upper()
     with store.transaction():
@@ -52,7 +52,7 @@ def credit_saves_for_check(store: Store, name: str, at: str = "") -> list[str]:
 
 
 @dataclass
-class ReportedLoads:
+class ReportedRuleLoads:
     """The rules and brains that an agent says it loaded.
 
     `targets` holds each kind and slug, and `missing` the slugs that have no file in force.
@@ -76,7 +76,7 @@ class ReportedLoads:
         }
 
 
-def resolve_loads(store: Store, ids: Sequence[str], agent: str, feature: str) -> ReportedLoads:
+def resolve_loaded_ids(store: Store, ids: Sequence[str], agent: str, feature: str) -> ReportedRuleLoads:
     """Finds the rules and brains that some ids name.
 
     A bare slug is a rule's, unless only a brain has it. Raises BadInput.
@@ -90,10 +90,10 @@ def resolve_loads(store: Store, ids: Sequence[str], agent: str, feature: str) ->
     known = {kind: [item.name for item in lookup.list_in_force(store, kind)] for kind in _KINDS}
     targets = list(dict.fromkeys(_resolve_target(store, known, one) for one in ids))
     missing = [slug for kind, slug in targets if slug not in known[kind]]
-    return ReportedLoads(targets, missing, redact(agent.strip()), redact(feature.strip()))
+    return ReportedRuleLoads(targets, missing, redact(agent.strip()), redact(feature.strip()))
 
 
-def record_loads(store: Store, loads: ReportedLoads, at: str) -> None:
+def record_rule_loads(store: Store, loads: ReportedRuleLoads, at: str) -> None:
     with store.transaction():
         for kind, slug in loads.targets:
             event = Event(f"{kind}_loaded", at=at, target=f"{kind}:{slug}", agent=loads.agent, source="reported")

@@ -65,7 +65,7 @@ def connect(url: str) -> Iterator[Connection]:
         raise BadInput("team_unreachable", f"cannot sync with the team's server: {cause}") from None
 
 
-def send(
+def upload_daily_counts(
     server: Connection, project: str, machine: str, counts: list[Count], always_from: str, restored: str = ""
 ) -> int:
     """Uploads this machine's daily counts, and returns how many changed. Sending the same counts again is safe.

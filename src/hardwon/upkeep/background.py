@@ -24,10 +24,10 @@ def claim_todays_maintenance(workspace: Workspace) -> bool:
 
 def maintain_if_due(workspace: Workspace) -> None:
     if claim_todays_maintenance(workspace):
-        maintain(workspace)
+        start_maintenance_process(workspace)
 
 
-def maintain(workspace: Workspace) -> None:
+def start_maintenance_process(workspace: Workspace) -> None:
     # -P and a folder of our own keep a project's `hardwon.py` from being imported in our place.
     command = [sys.executable, "-P", "-m", "hardwon", "-C", workspace.root, "maintain", "--background"]
     quiet = subprocess.DEVNULL

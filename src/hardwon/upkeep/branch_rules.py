@@ -21,7 +21,7 @@ from hardwon.rules.rulebook import Rulebook
 _RULES = f"{FOLDER}/rules/"
 
 
-def base_versions(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
+def base_branch_rule_versions(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
     """Returns the base branch's version of each rule that this branch has changed, grouped by workspace root."""
     root, found = workspace.outermost.root, defaultdict(list)
     for path in _changed_files(root, base):
@@ -68,7 +68,7 @@ def changed_rules(workspace: Workspace, base: str) -> list[ChangedRule]:
 
 
 @dataclass
-class StaleEntry:
+class StaleRuleOrInstruction:
     """A rule or instruction line that the branch makes stale.
 
     `rule` is empty for a line of an instruction file.
@@ -80,7 +80,7 @@ class StaleEntry:
     text: str
 
 
-def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
+def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleRuleOrInstruction]:
     """Returns the rules and instruction lines that this branch makes stale, such as by deleting a path they name."""
     workspace, paths = book.workspace, book.paths_by_slug()
     root, start = workspace.root, _merge_base(workspace.root, base)
@@ -88,7 +88,7 @@ def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
     lines = InstructionLines.read_from_disk(root, {rule.source for rule in rules if rule.quote})
     sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
     before = InstructionLines({name: git.blob_text(root, f"{start}:./{name}") for name in sources})
-    had = "".join(f"/{name}/\n" for name in git.list_names(root, "ls-tree", "-rz", "--name-only", start) or ())
+    had = "".join(f"/{name}/\n" for name in git.run_and_list_names(root, "ls-tree", "-rz", "--name-only", start) or ())
     touched = git.output(root, "diff", "--unified=0", start, "--", "*package.json", "*akefile", "*.mk") or ""
 
     def existed_at_base(what: str) -> bool:
@@ -96,17 +96,19 @@ def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
         return f"/{name}/" in had if what.startswith("`") else name in touched
 
     found, own = [], {one.rule for one in changed_rules(workspace, base)}
-    for one in drift.find(root, rules, lines):
+    for one in drift.find_stale_rules(root, rules, lines):
         named = [*(f"`{path}`" for path in one.gone), *one.tasks]
         if (
             (one.has_lost_quote and before.find(one.rule.quote))
             or any(map(existed_at_base, named))
             or one.rule.slug in own
         ):
-            found.append(StaleEntry(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
+            found.append(StaleRuleOrInstruction(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
     for file, mention in instruction_lines.stale_mentions(root, lines):
         if existed_at_base(mention.what):
-            found.append(StaleEntry("", file, mention.line, f"{file}:{mention.line} is stale: {mention.description}"))
+            found.append(
+                StaleRuleOrInstruction("", file, mention.line, f"{file}:{mention.line} is stale: {mention.description}")
+            )
     return found
 
 
@@ -184,7 +186,7 @@ def _merge_base(root: str, base: str) -> str:
 def _changed_files(root: str, base: str) -> list[str]:
     """Returns the rule files that differ between a commit and the disk."""
     options = ("--name-only", "--no-renames", "--relative", "-z", "--end-of-options")
-    listed = git.list_names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
+    listed = git.run_and_list_names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
     return [path for path in listed or [] if _slug_of_path(path)]
 
 
@@ -213,4 +215,4 @@ class BranchReport:
     changed: list[ChangedRule] = field(default_factory=list)
     weakened: list[WeakenedRule] = field(default_factory=list)
     faulty: list[FaultyRule] = field(default_factory=list)
-    stale: list[StaleEntry] = field(default_factory=list)
+    stale: list[StaleRuleOrInstruction] = field(default_factory=list)

@@ -8,11 +8,11 @@ from hardwon.base.rule import TYPES
 from hardwon.base.strings import estimate_tokens
 from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.guard.effects.call import ResolvedCall
-from hardwon.guard.judging import candidate_rules, judge
+from hardwon.guard.judging import candidate_rules, judge_live_call
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.rules import recall
 from hardwon.rules.rulebook import Rulebook
-from hardwon.rules.scopes import Scopes
+from hardwon.rules.scopes import WorkspaceRulebooks
 from hardwon.upkeep.branch_rules import BranchReport
 
 MAX_RELATED = 10
@@ -35,13 +35,13 @@ def build_call(
 def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent: str = "") -> Verdict:
     """Judges a call as the hook would, in a conversation where nothing has happened yet."""
     verdict = Verdict([])
-    with closing(Scopes(book)) as scopes:
+    with closing(WorkspaceRulebooks(book)) as scopes:
         for concerned, call in scopes.resolve_in_each_workspace(action):
             call.reply = reply
             verdict = verdict.merged_with(
-                judge(concerned.workspace, call, candidate_rules(concerned, call), (agent,) if agent else ())
+                judge_live_call(concerned.workspace, call, candidate_rules(concerned, call), (agent,) if agent else ())
             )
-        return scopes.with_precedence(verdict)
+        return scopes.set_aside_overruled_matches(verdict)
 
 
 def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> Verdict:
@@ -49,9 +49,9 @@ def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> V
     from hardwon.rules.staged import judge_diff
     from hardwon.upkeep import branch_rules
 
-    also = branch_rules.base_versions(book.workspace, base) if base else {}
-    with closing(Scopes(book)) as scopes:
-        return scopes.with_precedence(judge_diff(scopes, base, whole, also))
+    also = branch_rules.base_branch_rule_versions(book.workspace, base) if base else {}
+    with closing(WorkspaceRulebooks(book)) as scopes:
+        return scopes.set_aside_overruled_matches(judge_diff(scopes, base, whole, also))
 
 
 def report_on_branch(book: Rulebook, base: str) -> BranchReport:
@@ -71,15 +71,15 @@ def check_described_action(book: Rulebook, cwd: str, words: str, agent: str = ""
 
     They only warn, unless the words contain a command that breaks one.
     """
-    from hardwon.rules.event_matching import QuotedCommands
+    from hardwon.rules.event_matching import QuotedCommandMatcher
 
     exact = check_call(book, build_call(cwd, words), agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
-    quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).find_matches(words))
-    exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]
+    quoted = book.get_many(QuotedCommandMatcher(book, rest, book.workspace.branch).find_matches(words))
+    exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to_agents(agent)]
     scores = recall.score_by_words(book, words, "words")
     slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]
-    related = [rule for rule in book.get_many(slugs[:MAX_RELATED]) if not agent or rule.applies_to(agent)]
+    related = [rule for rule in book.get_many(slugs[:MAX_RELATED]) if not agent or rule.applies_to_agents(agent)]
     return Verdict([*exact, *(Match(rule, "warn") for rule in related)])
 
 
@@ -92,7 +92,7 @@ def rules_to_show(
     scores: dict[str, float] = {}
     by_path = recall.score_by_words(book, "\n".join(names), "path")
     for found in (
-        recall.always_loaded(book),
+        recall.score_always_loaded(book),
         recall.score_by_words(book, prompt),
         by_path,
         recall.score_by_scope(book, names),
@@ -112,7 +112,7 @@ def rules_in_categories(book: Rulebook, categories: Sequence[str] = (), agent: s
     """Returns all the rules of some categories, grouped by type, with no budget."""
     wanted = {one.strip().lower() for one in categories} - {""}
     rules = [rule for rule in book.all() if not wanted or wanted & {"all", rule.category.lower()}]
-    rules = [rule for rule in rules if not agent or rule.applies_to(agent)]
+    rules = [rule for rule in rules if not agent or rule.applies_to_agents(agent)]
     rules.sort(key=lambda rule: (TYPES.index(rule.type), -rule.priority))
     parts = [rule.text for rule in rules if not rule.type_prefix]  # "Use pnpm" must not stand under NEVER
     for kind in TYPES:

@@ -14,8 +14,8 @@ from hardwon.rules import recall, rulefile
 from hardwon.store import event_archive, events, history, lessons, lookup, outcomes, proposals
 from hardwon.store.database import Store
 from hardwon.store.lessons import Lesson
-from hardwon.store.lookup import NamedItem
-from hardwon.store.outcomes import Outcome
+from hardwon.store.lookup import ItemReference
+from hardwon.store.outcomes import UsageStats
 from hardwon.upkeep import metrics
 
 Json = dict[str, Any]
@@ -37,10 +37,10 @@ def list_rules(store: Store, everything: bool = False) -> list[Json]:
     store.rulebook.all()  # one query in place of one a rule
     items = sorted(lookup.list_in_force(store, "rule"), key=lambda item: item.name)
     items += lookup.list_archived(store, "rule") if everything else []
-    return _with_caveats(store, [rule_summary(store, item, found[item.id]) for item in items])
+    return _add_enforcement_warnings(store, [rule_summary(store, item, found[item.id]) for item in items])
 
 
-def load_rule(store: Store, item: NamedItem) -> Rule:
+def load_rule(store: Store, item: ItemReference) -> Rule:
     """Loads an item's rule. Raises BadInput for a broken file."""
     name = store.workspace.relative(item.path)
     if item.archived:
@@ -50,7 +50,7 @@ def load_rule(store: Store, item: NamedItem) -> Rule:
     raise BadInput("bad_rule", next((one for one in store.rulebook.broken if one.startswith(f"{name}:")), name))
 
 
-def rule_summary(store: Store, item: NamedItem, outcome: Outcome) -> Json:
+def rule_summary(store: Store, item: ItemReference, outcome: UsageStats) -> Json:
     summary = {"id": item.id, "rule": item.name, "path": store.workspace.relative(item.path), **outcome.as_json()}
     summary["personal"] = item.folder != store.workspace.rules
     # What is wrong with the file, if the last good version holds in its place.
@@ -73,7 +73,7 @@ def rule_summary(store: Store, item: NamedItem, outcome: Outcome) -> Json:
     }
 
 
-def _with_caveats(store: Store, rows: list[Json]) -> list[Json]:
+def _add_enforcement_warnings(store: Store, rows: list[Json]) -> list[Json]:
     """Adds to each rule's row the reasons why it may not be fully enforced: `cautions` and `overruled_by`."""
     book = store.rulebook
     for row in rows:
@@ -82,7 +82,7 @@ def _with_caveats(store: Store, rows: list[Json]) -> list[Json]:
     return rows
 
 
-def lesson_summary(store: Store, lesson: Lesson, outcome: Outcome) -> Json:
+def lesson_summary(store: Store, lesson: Lesson, outcome: UsageStats) -> Json:
     trust = confidence(lesson.confidence, max(outcome.last_validated, lesson.created_at), store.config.decay_rate)
     return asdict(lesson) | {"id": lesson.target, "confidence": trust, "stale": trust < STALE_BELOW}
 
@@ -99,18 +99,18 @@ def event_list(store: Store, everything: bool = False, limit: int | None = None)
         return [event.as_json() for event in events.latest(store, RECORDED, limit=limit or RECENT_EVENTS)]
     stored = [event.as_json() for event in events.latest(store, limit=limit or -1)]
     blank = Event("").as_json()  # a line of an archive may have been edited
-    archived = (blank | event | {"archived": True} for event in event_archive.newest_first(store))
+    archived = (blank | event | {"archived": True} for event in event_archive.read_all_newest_first(store))
     return list(islice(chain(stored, archived), limit))
 
 
 def describe_by_id(store: Store, name: str) -> Json:
     kind, _, number = name.strip().lower().partition(":")
-    return _describe_event(store, number) if kind == "event" else show_item(store, lookup.find(store, name))
+    return _describe_event(store, number) if kind == "event" else describe_item(store, lookup.find(store, name))
 
 
 def _describe_event(store: Store, number: str) -> Json:
     wanted = int(number) if number.isdecimal() and len(number) < 18 else 0
-    archive = (one for one in event_archive.newest_first(store) if one.get("id") == wanted)
+    archive = (one for one in event_archive.read_all_newest_first(store) if one.get("id") == wanted)
     if stored := events.get(store, wanted):
         found = stored.as_json()
     elif archived := next(archive, None):
@@ -120,8 +120,8 @@ def _describe_event(store: Store, number: str) -> Json:
     return found | {"id": f"event:{wanted}", "kind": "event"}
 
 
-def show_item(store: Store, item: NamedItem) -> Json:
-    outcome = outcomes.outcome_of(store, item.id)
+def describe_item(store: Store, item: ItemReference) -> Json:
+    outcome = outcomes.usage_stats_for(store, item.id)
     common = {"kind": item.kind, "history": full_history(store, item.id)}
     if lesson := lessons.get(store, item.name) if item.kind == "lesson" else None:
         return outcome.as_json() | lesson_summary(store, lesson, outcome) | common
@@ -134,7 +134,7 @@ def show_item(store: Store, item: NamedItem) -> Json:
     sources = [one for one in proposals.list_all(store, "accepted") if one.rule.slug == rule.slug]
     firings, marked = events.latest(store, FIRINGS, item.id, 10), events.wrong_firing_ids(store, item.id)
     return (
-        _with_caveats(store, [rule_summary(store, item, outcome)])[0]
+        _add_enforcement_warnings(store, [rule_summary(store, item, outcome)])[0]
         | common
         | {
             "body": rule.body,
@@ -145,7 +145,7 @@ def show_item(store: Store, item: NamedItem) -> Json:
                 "evidence": [piece for one in sources for piece in one.evidence],
             },
             "firings": [_describe_firing(store, rule, one, one.id in marked and not item.archived) for one in firings],
-            "repeats": next(iter(metrics.repeats_of_rules(store, [rule])), None),
+            "repeats": next(iter(metrics.repeat_stats_per_rule(store, [rule])), None),
             "watches": [matchers.describe(entry) for entry in rule.entries],
         }
     )
@@ -204,7 +204,7 @@ def explain_usage(store: Store, name: str) -> dict[str, Any]:
 
 def _reasons_not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, fired: bool) -> list[str]:
     client, budget = remembered.client, store.config.budget
-    if not rule.applies_to(client, store.config.agent_handle):
+    if not rule.applies_to_agents(client, store.config.agent_handle):
         return [f"It is only for the agents {', '.join(rule.agents)}, and that conversation was with {client}."]
     reasons = []
     limits = [entry.values("branches") for entry in rule.entries] or [rule.branches]

@@ -15,13 +15,13 @@ from typing import Any
 
 from hardwon import clients
 from hardwon.base import clock, system
-from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.errors import BadInput, CorruptData
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
 from hardwon.base.workspace import Workspace
 from hardwon.clients import installation
-from hardwon.clients.health import FixableProblem, GuardEntry, why_switched_off
-from hardwon.clients.settings.command import arguments_to_run, resolve_program
+from hardwon.clients.health import FixableProblem, PreToolHookEntry, reasons_hardwon_is_off
+from hardwon.clients.settings.command import popen_arguments, resolve_program
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS
 from hardwon.guard import examples
 from hardwon.inbox import following, instruction_lines
@@ -64,7 +64,7 @@ class Check:
         return asdict(self) | {"ok": not self.findings, "items": [one.item for one in self.findings], "hint": hint}
 
 
-def examine(workspace: Workspace) -> dict[str, Any]:
+def run_all_checks(workspace: Workspace) -> dict[str, Any]:
     """Runs every check, and returns the report. It works whatever state the database is in."""
     checks = _check_database(workspace)
     with closing(Rulebook(workspace)) as book:
@@ -90,7 +90,7 @@ def fix(workspace: Workspace) -> list[str]:
         done.append(f"{restored}; the damaged one is {aside}")
         with opening.open_store(workspace) as store, store.transaction():
             marks.put(store, "restored", clock.today())
-    with suppress(Corrupt), opening.open_store(workspace) as store:  # a newer format is left untouched
+    with suppress(CorruptData), opening.open_store(workspace) as store:  # a newer format is left untouched
         search.rebuild(store)
         done.append("rebuilt the search index")
         for path in backups.replace_damaged(store):
@@ -98,10 +98,10 @@ def fix(workspace: Workspace) -> list[str]:
             marks.clear_failed_jobs_except(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
     for name in clients.NAMES:
         if installation.project_health(name, Path(workspace.root)).is_program_missing:
-            clients.setup_module(name).install(Path(workspace.root), setup.hook_program())
+            clients.setup_module(name).install(Path(workspace.root), setup.hook_executable_path())
             done.append(f"pointed the hooks of {name} at this installation")
         if installation.global_health(name, Path(workspace.root)).is_program_missing:
-            installation.install_global(name, setup.hook_program())
+            installation.install_global(name, setup.hook_executable_path())
             done.append(f"pointed the global hooks of {name} at this installation")
     if faults.read(workspace):
         faults.clear(workspace)
@@ -114,17 +114,17 @@ def _check_database(workspace: Workspace) -> list[Check]:
     try:
         with opening.open_store(workspace) as store:
             integrity.findings = [Finding(text, text, FIX) for text in backups.database_problem(store)]
-            return [integrity] if integrity.findings else [integrity, *_check_contents(store)]
-    except (sqlite3.Error, Corrupt, UnicodeDecodeError) as error:
+            return [integrity] if integrity.findings else [integrity, *_check_stored_data(store)]
+    except (sqlite3.Error, CorruptData, UnicodeDecodeError) as error:
         explained = database.as_expected_error(error)
-        if explained and not isinstance(explained, Corrupt):
+        if explained and not isinstance(explained, CorruptData):
             raise
         newer = explained is not None and explained.reason == "newer_format"
         integrity.findings = [Finding(str(error), str(error), "" if newer else FIX)]
         return [integrity]
 
 
-def _check_contents(store: Store) -> Iterator[Check]:
+def _check_stored_data(store: Store) -> Iterator[Check]:
     index = [] if search.is_index_intact(store) else [Finding("search index", "the search index is damaged", FIX)]
     yield Check("search:index", "The search index is sound", index, "error")
     names = map(store.workspace.relative, backups.damaged_backups(store.workspace))
@@ -150,14 +150,20 @@ def _check_contents(store: Store) -> Iterator[Check]:
     ]
     gone = [Finding(place, f"{place}: {words}", "hardwon list instructions") for place, words in named]
     yield Check("instructions:stale", "Instruction files name what is there", gone)
-    curating = not metrics.is_project_exempt(store)
-    window = f"unused in the last {metrics.unused_feature_limit(store)} features"
+    curating = not metrics.skips_unused_rule_check(store)
+    window = f"unused in the last {metrics.closed_features_until_stale(store)} features"
     idle = f"unused in {metrics.IDLE_DAYS} days of work"
     checks = [
         Check(
-            "living-memory:rule_staleness", "Rules are in use", _archive_findings(metrics.stale_rules(store), window)
+            "living-memory:rule_staleness",
+            "Rules are in use",
+            _findings_suggesting_archive(metrics.rules_unused_in_last_features(store), window),
         ),
-        Check("rules:idle", "No rule has lain idle", _archive_findings(metrics.idle_rules(store), idle)),
+        Check(
+            "rules:idle",
+            "No rule has lain idle",
+            _findings_suggesting_archive(metrics.rules_unused_in_last_days(store), idle),
+        ),
         Check(
             "living-memory:learning_orphans",
             "Promoted lessons reach an agent",
@@ -219,7 +225,7 @@ def _check_rules(book: Rulebook) -> Iterator[Check]:
 
 def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
     root = Path(workspace.root)
-    health = {name: installation.health(name, root) for name in clients.NAMES}
+    health = {name: installation.combined_health(name, root) for name in clients.NAMES}
     hooked = [name for name, found in health.items() if found.installed]
     hooks = [_client_finding(name, problem) for name, found in health.items() for problem in found.problems]
     if not hooked:
@@ -230,10 +236,10 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
         only_global = not all(installation.project_health(name, root).installed for name in hooked)
         if only_global:
             hooks.append(Finding("not set up", text, "hardwon init"))
-    hooks += [Finding("HARDWON_OFF", text) for text in why_switched_off(workspace.root, in_environment=True)]
+    hooks += [Finding("HARDWON_OFF", text) for text in reasons_hardwon_is_off(workspace.root, in_environment=True)]
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
     guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards)]
-    probed = [(name, _test_installed_hook(name, guard, setup.hook_program())) for name, guard in guards]
+    probed = [(name, _test_installed_hook(name, guard, setup.hook_executable_path())) for name, guard in guards]
     failed = [_client_finding(name, problem) for name, problem in probed if problem]
     yield Check("hooks:probe", "Each registered guard denies a probe", failed, skipped=not guards)
     outdated = [_client_finding(name, text) for name in hooked for text in health[name].outdated]
@@ -244,7 +250,7 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
         )
         for name in hooked
         for rule in rules
-        if rule.applies_to(name)
+        if rule.applies_to_agents(name)
         for gap in installation.enforcement_gaps(name, rule)
     ]
     yield Check("hooks:coverage", "Each client can enforce each rule", gaps)
@@ -273,7 +279,7 @@ def _check_setup(workspace: Workspace) -> Iterator[Check]:
     yield Check("workspace:drift", "The workspace has all that `init` makes", missing)
 
 
-def _archive_findings(rules: list[Rule], reason: str) -> list[Finding]:
+def _findings_suggesting_archive(rules: list[Rule], reason: str) -> list[Finding]:
     return [
         Finding(one.slug, f"rule:{one.slug} is {reason}", _command_for_rule("archive", one.slug, "--reason", reason))
         for one in rules
@@ -284,7 +290,7 @@ def _command_for_rule(command: str, slug: str, *more: str) -> str:
     return shlex.join(["hardwon", command, f"rule:{slug}", *more])
 
 
-def _test_installed_hook(client: str, guard: GuardEntry, installed: str) -> str:
+def _test_installed_hook(client: str, guard: PreToolHookEntry, installed: str) -> str:
     """Sends a test call that must be denied through the installed hook. Returns the problem, or empty if it works.
 
     Only a hook command that Hardwon wrote is run, since a cloned repository could supply another.
@@ -324,11 +330,11 @@ def _run_test_call(client: str, command: str, program: str, root: Path) -> str:
             argv, input=given.encode(), cwd=root, env=env, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
         )
 
-    payload = json.dumps(clients.setup_module(client).sample_call(str(root), _LINE))
+    payload = json.dumps(clients.setup_module(client).sample_hook_payload(str(root), _LINE))
     if getattr(clients.setup_module(client).HOOK_ENTRIES, "grouped", False) and not system.IS_WINDOWS:
-        done = run(arguments_to_run(client, f"{command} <<'HOOK_EOF'\n{payload}\nHOOK_EOF"))
+        done = run(popen_arguments(client, f"{command} <<'HOOK_EOF'\n{payload}\nHOOK_EOF"))
     else:
-        done = run(arguments_to_run(client, command), given=payload)
+        done = run(popen_arguments(client, command), given=payload)
     if done.returncode == 0 and _is_denial(done.stdout):
         return ""
     if env.get("HARDWON_OFF"):

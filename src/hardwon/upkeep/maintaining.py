@@ -12,7 +12,7 @@ import filelock
 
 from hardwon import clients
 from hardwon.base import clock, files, memory
-from hardwon.base.errors import Corrupt, Locked
+from hardwon.base.errors import CorruptData, LockTimeout
 from hardwon.base.event import RECORDED
 from hardwon.base.rule import STALE_BELOW
 from hardwon.base.strings import plural
@@ -46,13 +46,13 @@ class Job:
 def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, Any]:
     """Runs the maintenance jobs that are due.
 
-    Raises Locked if another run, or another writer, does not give way. A job that fails stays due.
+    Raises LockTimeout if another run, or another writer, does not give way. A job that fails stays due.
     """
     lock = filelock.FileLock(os.path.join(store.workspace.private_folder(), "maintain.lock"))
     try:
         lock.acquire(store.lock_timeout if wait else 0)
     except filelock.Timeout:
-        raise Locked("locked", "another `hardwon maintain` is still running; try again") from None
+        raise LockTimeout("locked", "another `hardwon maintain` is still running; try again") from None
     try:
         jobs = [_run_job(store, job, force) for job in _jobs()]
     finally:
@@ -66,13 +66,13 @@ def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, 
 def _jobs() -> list[Job]:
     jobs = [
         Job("repeats", _find_repeats),
-        Job("proofs", _replay_proposals),
+        Job("proofs", _backtest_pending_proposals),
         Job("track", _link_new_events),
-        Job("promote", _promote),
+        Job("promote", _promote_lessons),
         Job("features", _close_merged_features),
         Job("metrics", _save_metrics, _day_of),
-        Job("report", _save_patterns, clock.iso_week),
-        Job("compact", _compact, _day_of),
+        Job("report", _save_pattern_report, clock.iso_week),
+        Job("compact", _run_compaction_job, _day_of),
         Job("backup", _back_up),
     ]
     return [*jobs, Job("team", _sync_team)] if os.environ.get("HARDWON_TEAM_URL") else jobs
@@ -81,14 +81,14 @@ def _jobs() -> list[Job]:
 def _run_job(store: Store, job: Job, force: bool) -> dict[str, str]:
     mark = f"last ran {job.name}"
     last = marks.get(store, mark)
-    if job.period and last and not force and job.period(last) == job.period(clock.stamp()):
+    if job.period and last and not force and job.period(last) == job.period(clock.iso_timestamp()):
         return {"job": job.name, "status": "not due", "message": ""}
     try:
         message = job.run(store)
-        marks.put(store, mark, clock.stamp())
+        marks.put(store, mark, clock.iso_timestamp())
     except Exception as error:
         explained = database.as_expected_error(error)
-        if isinstance(explained, Locked):
+        if isinstance(explained, LockTimeout):
             raise  # every later job would only wait as long again
         message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
         try:
@@ -111,7 +111,7 @@ def _find_repeats(store: Store) -> str:
     return plural(len(items.unannounced_repeats(store)), "new repeat")
 
 
-def _replay_proposals(store: Store) -> str:
+def _backtest_pending_proposals(store: Store) -> str:
     """Replays pending proposals over a long call history in the background, so that `review` need not wait for it."""
     from hardwon.inbox import reviewing
 
@@ -124,16 +124,16 @@ def _link_new_events(store: Store) -> str:
 
 
 def _save_metrics(store: Store) -> str:
-    return store.workspace.relative(save_report(store.workspace, "metrics", metrics(store)))
+    return store.workspace.relative(save_report(store.workspace, "metrics", up_to_date_metrics(store)))
 
 
-def _save_patterns(store: Store) -> str:
-    return store.workspace.relative(patterns(store)["report"])
+def _save_pattern_report(store: Store) -> str:
+    return store.workspace.relative(find_and_save_patterns(store)["report"])
 
 
-def _compact(store: Store) -> str:
+def _run_compaction_job(store: Store) -> str:
     _remove_temporary_files(store.workspace)
-    done = compact(store, store.config.event_days)
+    done = compact_event_history(store, store.config.event_days)
     return f"{plural(done['archived'], 'event')} archived, {plural(done['calls_expired'], 'old call')} forgotten"
 
 
@@ -148,7 +148,7 @@ def _remove_temporary_files(workspace: Workspace) -> None:
 
 
 # These import late, so that a missing extra costs one job only.
-def _promote(store: Store) -> str:
+def _promote_lessons(store: Store) -> str:
     from hardwon.loop import promotion
 
     done = promotion.promote(store, write=store.config.auto_promote)
@@ -165,10 +165,10 @@ def _close_merged_features(store: Store) -> str:
 def _back_up(store: Store) -> str:
     from hardwon.store import backups
 
-    path = backups.rotate(store)
+    path = backups.back_up_and_rotate(store)
     if damaged := backups.damaged_backups(store.workspace):
         name = store.workspace.relative(damaged[0])
-        raise Corrupt("corrupt_backup", f"{name} is damaged; run `hardwon doctor --fix`")
+        raise CorruptData("corrupt_backup", f"{name} is damaged; run `hardwon doctor --fix`")
     return store.workspace.relative(path) if path else "today's is there"
 
 
@@ -179,14 +179,14 @@ def _sync_team(store: Store) -> str:
     return "synced"
 
 
-def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
+def compact_event_history(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
     before, calls_before = _days_ago(days), _days_ago(store.config.call_days)
     if dry_run:
         moved = event_archive.count_older(store, before)
         kept = min(calls.MAX_CALLS, events.count_calls_since(store, calls_before))
         expired = calls.count(store) - kept
     else:
-        moved = event_archive.move(store, before, tracking.link_new_events(store).through, RECORDED)
+        moved = event_archive.archive_old_events(store, before, tracking.link_new_events(store).through, RECORDED)
         expired = calls.expire(store, calls_before)
         memory.remove_old_state(store.workspace, time.time() - MEMORY_DAYS * clock.DAY)
         event_archive.vacuum_if_mostly_empty(store)
@@ -196,21 +196,21 @@ def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
 
 
 def _days_ago(days: int) -> str:
-    return clock.stamp(max(0.0, clock.now() - days * clock.DAY))
+    return clock.iso_timestamp(max(0.0, clock.now() - days * clock.DAY))
 
 
-def metrics(store: Store, weeks: int = 12) -> Json:
+def up_to_date_metrics(store: Store, weeks: int = 12) -> Json:
     """Returns the metrics. `tracked` is false if some events still wait for `track`."""
-    tracked = tracking.track_briefly(store)
+    tracked = tracking.link_events_with_time_limit(store)
     return measuring.metrics(store, weeks) | {"tracked": tracked}
 
 
-def patterns(store: Store, days: int = 7) -> Json:
+def find_and_save_patterns(store: Store, days: int = 7) -> Json:
     """Finds patterns in recent events, and saves them as this week's report."""
     from hardwon.loop.audit import audit
 
-    tracked = tracking.track_briefly(store)
-    found = finding.find(store, days) | {"tracked": tracked}
+    tracked = tracking.link_events_with_time_limit(store)
+    found = finding.build_pattern_report(store, days) | {"tracked": tracked}
     path = save_report(store.workspace, "patterns", found) if store.writable else None
     graded = audit(store)
     return found | {
@@ -219,18 +219,18 @@ def patterns(store: Store, days: int = 7) -> Json:
     }
 
 
-def decay_report(store: Store, dry_run: bool = False) -> Json:
+def confidence_decay_report(store: Store, dry_run: bool = False) -> Json:
     """Returns each item's confidence, lowest first, and flags those that have become stale."""
     from hardwon.upkeep import describing
 
     if not dry_run:
-        tracking.track_briefly(store)  # a success that is not linked yet would leave its rule stale
+        tracking.link_events_with_time_limit(store)  # a success that is not linked yet would leave its rule stale
     summaries = [one for one in describing.list_rules(store) if one["status"] != "broken"] + describing.lesson_list(
         store
     )
     stale = [one["id"] for one in summaries if one["stale"]]
     before = marks.get(store, "flagged stale", {})
-    flags = {name: before.get(name, clock.stamp()) for name in stale if name in before or not dry_run}
+    flags = {name: before.get(name, clock.iso_timestamp()) for name in stale if name in before or not dry_run}
     if not dry_run:
         with store.transaction():
             marks.put(store, "flagged stale", flags)

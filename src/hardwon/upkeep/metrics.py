@@ -43,14 +43,14 @@ IDLE_DAYS = 45  # of work
 
 def metrics(store: Store, weeks: int = 12) -> Json:
     return {
-        "weekly": weekly(store, weeks),
+        "weekly": weekly_event_counts(store, weeks),
         "rules": per_rule_metrics(store, weeks),
-        "totals": totals(store),
-        "repeats": repeats_of_rules(store, store.rulebook.all()),
+        "totals": all_time_totals(store),
+        "repeats": repeat_stats_per_rule(store, store.rulebook.all()),
     }
 
 
-def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
+def weekly_event_counts(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
     """Returns a row of event counts for each recent ISO week, oldest first.
 
     With `target`, such as "rule:no-npm", it counts only that rule's events.
@@ -87,9 +87,9 @@ def per_rule_metrics(store: Store, weeks: int = 12) -> list[Json]:
     return sorted(rows, key=lambda row: (-row["repeated"] - row["saves"], -row["loads"]))
 
 
-def totals(store: Store) -> Json:
+def all_time_totals(store: Store) -> Json:
     """Returns the totals over this machine's whole history."""
-    rows = outcomes.totals(store)
+    rows = outcomes.totals_by_event_type(store)
     counts = Counter({kind: count for kind, count, _ in rows})
     for _, sentiment, count in outcomes.counts_by_sentiment(store, "", date.max.isoformat()):
         counts[sentiment] += count
@@ -98,13 +98,19 @@ def totals(store: Store) -> Json:
     return _summarise_counts(counts) | stock | {"tokens": sum(row[2] for row in rows)}
 
 
-def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list[str]) -> Json:
+def _rule_row(store: Store, rule: Rule, outcome: outcomes.UsageStats, mondays: list[str]) -> Json:
     target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
-    row: Json = {"id": target, "rule": rule.slug, "title": rule.title, "born": born, **_grouped_counts(outcome.counts)}
+    row: Json = {
+        "id": target,
+        "rule": rule.slug,
+        "title": rule.title,
+        "born": born,
+        **_counts_by_event_group(outcome.counts),
+    }
     repeats: Counter[str] = Counter()
     for day, count in outcomes.daily_counts(store, target, REPEATS, mondays[0], _sunday_of_week(mondays[-1])):
         repeats[_week_of(day)] += count
-    since = outcomes.first_day(store, target, "precedent") or born
+    since = outcomes.first_day_with_event(store, target, "precedent") or born
     return row | {
         "before_per_week": _weekly_rate(row["before"], clock.to_epoch_seconds(born) - clock.to_epoch_seconds(since)),
         "after_per_week": _weekly_rate(row["after"], clock.now() - clock.to_epoch_seconds(born)),
@@ -128,12 +134,12 @@ def _summarise_counts(counts: Counter[str]) -> Json:
         "events": sum(by_type.values()),
         "by_type": by_type,
         "calls": counts["call"],
-        **_grouped_counts(counts),
+        **_counts_by_event_group(counts),
         **mood,
     }
 
 
-def _grouped_counts(counts: Mapping[str, int]) -> dict[str, int]:
+def _counts_by_event_group(counts: Mapping[str, int]) -> dict[str, int]:
     return {name: sum(counts.get(kind, 0) for kind in kinds) for name, kinds in _COUNTS.items()}
 
 
@@ -150,7 +156,7 @@ def _sunday_of_week(monday: str) -> str:
     return (date.fromisoformat(monday) + timedelta(days=6)).isoformat()
 
 
-def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
+def repeat_stats_per_rule(store: Store, rules: Sequence[Rule]) -> list[_Json]:
     """Reports, for each rule drafted from conversations, how often its subject came up before and since.
 
     `before` and `since` each have `asked`, `conversations`, and a `chart` with a 1 or a 0 for each recent conversation.
@@ -177,7 +183,7 @@ def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
     return sorted(rows, key=lambda row: -row["before"]["asked"] - row["since"]["asked"])
 
 
-def repeats_in_words(row: _Json) -> str:
+def format_repeat_stats(row: _Json) -> str:
     before, since = row["before"], row["since"]
     verb = "Failed" if row["kind"] == "failure" else "Asked"
     later = (
@@ -214,16 +220,20 @@ def _count_repeats_before_and_after(
 def unused_rules(store: Store) -> list[Rule]:
     return (
         []
-        if is_project_exempt(store)
-        else list({rule.slug: rule for rule in stale_rules(store) + idle_rules(store)}.values())
+        if skips_unused_rule_check(store)
+        else list(
+            {
+                rule.slug: rule for rule in rules_unused_in_last_features(store) + rules_unused_in_last_days(store)
+            }.values()
+        )
     )
 
 
-def is_project_exempt(store: Store) -> bool:
+def skips_unused_rule_check(store: Store) -> bool:
     return store.config.classification in store.config.skip_classifications
 
 
-def unused_feature_limit(store: Store) -> int:
+def closed_features_until_stale(store: Store) -> int:
     """Returns the number of closed features after which an unused rule counts as stale.
 
     It is higher if features are long.
@@ -233,9 +243,9 @@ def unused_feature_limit(store: Store) -> int:
     return max(store.config.staleness_window, math.ceil(mean_days / 7))
 
 
-def stale_rules(store: Store) -> list[Rule]:
+def rules_unused_in_last_features(store: Store) -> list[Rule]:
     """Returns the older rules that were neither loaded nor fired during the latest closed features."""
-    closed, count = _closed_features(store), unused_feature_limit(store)
+    closed, count = _closed_features(store), closed_features_until_stale(store)
     if len(closed) < count:
         return []
     used = outcomes.first_uses_in_features(store, [feature.slug for feature in closed[-count:]])
@@ -246,12 +256,12 @@ def stale_rules(store: Store) -> list[Rule]:
     return [rule for rule in _rules_unused_since(store, began) if f"rule:{rule.slug}" not in used]
 
 
-def idle_rules(store: Store) -> list[Rule]:
+def rules_unused_in_last_days(store: Store) -> list[Rule]:
     """Returns the rules that went unused through many working days, for a project that closes no features."""
-    days = outcomes.working_days(store, IDLE_DAYS)
+    days = outcomes.recent_days_with_calls(store, IDLE_DAYS)
     return (
         _rules_unused_since(store, days[-1])
-        if len(days) == IDLE_DAYS and len(_closed_features(store)) < unused_feature_limit(store)
+        if len(days) == IDLE_DAYS and len(_closed_features(store)) < closed_features_until_stale(store)
         else []
     )
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from hardwon.base import clock
-from hardwon.base.errors import Locked
+from hardwon.base.errors import LockTimeout
 from hardwon.base.workspace import Workspace
 from hardwon.inbox import catching_up
 from hardwon.store import database, file_transaction, intake, marks, outcomes, rule_versions
@@ -28,7 +28,7 @@ def open_store(workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> Iter
             try:
                 finish_pending_work(store)
                 if lock_timeout > HOOK_LOCK_TIMEOUT and marks.get(store, "may hold private text"):
-                    with suppress(Locked):  # beside a reader; the next command tries again
+                    with suppress(LockTimeout):  # beside a reader; the next command tries again
                         remove_private_text(store)
             except sqlite3.OperationalError as error:
                 # A reader goes on beside another process's write, or on a full disk; the next one settles.
@@ -38,7 +38,7 @@ def open_store(workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> Iter
         yield store
 
 
-def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
+def run_with_store_if_unlocked(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
     """Opens the store for a hook, without waiting for another process's lock."""
     if not workspace.captures:
         return
@@ -46,18 +46,18 @@ def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: No
         with open_store(workspace, HOOK_LOCK_TIMEOUT) as store:
             use(store)
     except sqlite3.OperationalError as error:
-        if not isinstance(database.as_expected_error(error), Locked):
+        if not isinstance(database.as_expected_error(error), LockTimeout):
             raise
 
 
 def finish_pending_work(store: Store) -> None:
     file_transaction.recover(store)
-    outcomes.record_first_seen(store)
+    outcomes.record_rules_first_seen(store)
     rule_versions.record_file_changes(store)
     if marks.get(store, "began", "never") > clock.today():
         marks.put(store, "began", clock.today())
-    intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.store_entry)
-    sandbox_queue.drain(store)
+    intake.store_spooled_files(store, os.path.join(store.workspace.private, "spool"), intake.store_entry)
+    sandbox_queue.store_queued_submissions(store)
     catching_up.draft_from_corrections(store)
 
 

@@ -55,7 +55,7 @@ def plan(store: Store) -> RedactionPlan:
         free = next(one for one in (new, *(f"{new}-{n}" for n in range(2, len(taken) + 3))) if one not in taken)
         taken.add(free)
         redactor.slugs[old] = free
-    redactor.end_first_pass()
+    redactor.finish_collecting_secrets()
     return RedactionPlan(redactor, _find_secret_locations(store, redactor))
 
 
@@ -73,12 +73,12 @@ def may_hold_secrets(store: Store) -> bool:
 def apply(store: Store, planned: RedactionPlan) -> None:
     """Removes the secrets. The database and rule files go last, so that an interrupted run can be repeated."""
     redactor, workspace = planned.redactor, store.workspace
-    for path in scrubbing.unreadable_copies(workspace):
+    for path in scrubbing.unreadable_database_copies(workspace):
         files.remove(path)
     for backup in backups.list_all(workspace):
         scrubbing.scrub_backup(backup, partial(_rewrite_backup, redactor))
     with file_transaction.transaction(store) as changes:
-        for path in scrubbing.text_files(workspace):
+        for path in scrubbing.private_text_files(workspace):
             if found := _redact_private_file(path, redactor):
                 files.write_atomic(path, found[0], follow=False)
         in_force = {Path(path): slug for slug, path in store.rulebook.paths_by_slug().items()}
@@ -90,7 +90,7 @@ def apply(store: Store, planned: RedactionPlan) -> None:
                 changes.move(str(path), str(target))
             if path in in_force:
                 slug = in_force[path].removesuffix(path.stem.lower()) + target.stem.lower()
-                history.open_entry(store, f"rule:{slug}", "amended", "secrets were redacted")
+                history.start_new_entry(store, f"rule:{slug}", "amended", "secrets were redacted")
                 with suppress(BadInput):
                     rule_versions.put(store, rulefile.parse(text, slug, target.name)[0])
     shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
@@ -122,11 +122,11 @@ def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocat
                 places += _secrets_in_database(display_path(backup), db, redactor)
         except sqlite3.DatabaseError:
             places.append(SecretLocation(display_path(backup), "delete"))
-    for path in scrubbing.text_files(store.workspace):
+    for path in scrubbing.private_text_files(store.workspace):
         if found := _redact_private_file(path, redactor):
             places.append(SecretLocation(display_path(path), "redact", found[1]))
     return places + [
-        SecretLocation(display_path(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)
+        SecretLocation(display_path(path), "delete") for path in scrubbing.unreadable_database_copies(store.workspace)
     ]
 
 
@@ -155,7 +155,7 @@ def _redacted_project_files(store: Store, redactor: Redactor) -> list[tuple[Path
             new = redactor.redact_json_or_text(old.removeprefix("\ufeff").strip())
             is_same = new == old.removeprefix("\ufeff").strip()
             found.append((path, path, old if is_same else _indent_json(new)))
-    for path in _synced_files(store):
+    for path in _possible_sync_targets(store):
         before, begin, rest = _read_text(path).partition(syncing.BEGIN.decode())
         block, end, after = rest.partition(syncing.END.decode())
         if end and "\ufffd" not in before + rest:
@@ -186,9 +186,9 @@ def _indent_json(text: str) -> str:
         return text
 
 
-def _synced_files(store: Store) -> list[Path]:
+def _possible_sync_targets(store: Store) -> list[Path]:
     root = Path(store.workspace.root)
-    named = git.list_names(str(root), "grep", "-zlIF", "--untracked", "-e", syncing.BEGIN.decode()) or []
+    named = git.run_and_list_names(str(root), "grep", "-zlIF", "--untracked", "-e", syncing.BEGIN.decode()) or []
     paths = {*root.glob("*.md" if store.workspace.checkout else "**/*.md"), *(root / name for name in named)}
     return sorted(path for path in paths if path.is_file() and not path.is_symlink())
 

@@ -13,7 +13,7 @@ from hardwon.guard.examples import Example
 from hardwon.guard.secrets import redact
 from hardwon.inbox.drafting import narrowing
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.drafting.narrowing import Narrowing
+from hardwon.inbox.drafting.narrowing import NarrowingSuggestion
 from hardwon.inbox.proof.proving import prove
 from hardwon.inbox.queue import QUICK_CALLS
 from hardwon.rules.changes import Change
@@ -43,10 +43,10 @@ class Firing:
             return self.by_name
         return bool(narrowing.matching_entries(rule, self.example, self.wrappers, self.by_name))
 
-    def narrowings(self) -> list[Narrowing]:
+    def narrowings(self) -> list[NarrowingSuggestion]:
         if self.example is None:
             return []
-        return narrowing.narrowings(self.rule, self.example, self.wrappers, self.by_name)
+        return narrowing.suggest_narrowings(self.rule, self.example, self.wrappers, self.by_name)
 
 
 def confirm(store: Store, name: str, dry_run: bool = False) -> str:
@@ -88,7 +88,7 @@ def firing_from_event(store: Store, rule: Rule, event: Event, reply: str = "") -
     return Firing(event, rule, example, is_same, wrappers)
 
 
-def narrowings(store: Store, name: str, firing: int | None = None, reply: str = "") -> list[Narrowing]:
+def narrowings(store: Store, name: str, firing: int | None = None, reply: str = "") -> list[NarrowingSuggestion]:
     """Returns the changes that would let a firing's call pass, in the order that `mark_wrong` numbers them from 1."""
     return _find_firing(store, name, firing, reply).narrowings()
 
@@ -132,14 +132,14 @@ def mark_wrong(
     }
 
 
-def undo_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool = False) -> dict[str, Any]:
+def undo_mark_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool = False) -> dict[str, Any]:
     """Undoes `mark_wrong` for a firing, by default the latest, removing its example and its narrowing.
 
     A field that was edited again since stays as it is, and is listed in `kept`.
     """
     with file_transaction.transaction(store, dry_run) as changing:
         target = lookup.find(store, name, "rule").id
-        marks = [one for one in events.wrong_marks(store, target) if firing in (None, one.data.get("event"))]
+        marks = [one for one in events.wrong_firing_marks(store, target) if firing in (None, one.data.get("event"))]
         if not marks or "event" not in marks[0].data:
             cause = f"that stop of {target} is not" if firing else f"no stop of {target} is"
             raise BadInput("no_mark", f"nothing to undo: {cause} marked wrong")

@@ -65,7 +65,7 @@ def init(
     root = Path(workspace.root)
     refused: list[HardwonError] = []
     for name in agents or _clients_in_use(root):
-        setup, program = clients.setup_module(name), hook_program()
+        setup, program = clients.setup_module(name), hook_executable_path()
         try:
             paths = setup.install(root, program, shared=shared, mcp=mcp)
         except HardwonError as error:  # one client's broken settings do not cost the others their hooks
@@ -82,7 +82,8 @@ def init(
             f"git tracks {workspace.relative(path)}, which now names a path of this machine. "
             f"Before you commit it, run `hardwon init --agent {name} --shared`."
             for path in tracked
-            if json.dumps(os.path.dirname(hook_program()), ensure_ascii=False)[1:-1] in path.read_text("utf-8-sig")
+            if json.dumps(os.path.dirname(hook_executable_path()), ensure_ascii=False)[1:-1]
+            in path.read_text("utf-8-sig")
         ]
         warnings += installation.project_health(name, root).problems or filter(None, [setup.NEXT_STEP])
         warnings += filter(None, no_skill)
@@ -96,8 +97,8 @@ def init(
         if starter:
             Inbox(store).read_source(StarterSource(), latest=0)
         done.proposals = proposals.count_pending(store)
-        done.sources = migration.unmigrated_places(store)
-    _raise_if_refused(refused, done.installed)
+        done.sources = migration.unmigrated_source_paths(store)
+    _raise_if_install_failed(refused, done.installed)
     done.transcripts = len(learning.project_transcripts(workspace))
     return done
 
@@ -105,15 +106,15 @@ def init(
 def init_global(agents: Sequence[str] = ()) -> list[InstalledClient]:
     """Registers the hook in the user settings of the clients named, or of those that the user has."""
     installed, refused = [], []
-    for name in agents or list(filter(installation.is_present, clients.NAMES)) or [clients.DEFAULT]:
+    for name in agents or list(filter(installation.is_client_installed, clients.NAMES)) or [clients.DEFAULT]:
         try:
-            paths = installation.install_global(name, hook_program())
+            paths = installation.install_global(name, hook_executable_path())
         except HardwonError as error:
             refused.append(error)
             continue
         warnings = installation.global_health(name, Path.home()).problems
         installed.append(InstalledClient(name, clients.setup_module(name).TITLE, list(map(str, paths)), warnings))
-    _raise_if_refused(refused, installed)
+    _raise_if_install_failed(refused, installed)
     return installed
 
 
@@ -136,7 +137,7 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     return [workspace.relative(path) for path in changed]
 
 
-def hook_program() -> str:
+def hook_executable_path() -> str:
     """Returns the absolute path of hardwon-hook, since a client's PATH is not the user's."""
     # Under `python -c` there is no script, and the working folder, which a clone fills, must not stand in for its own.
     beside = [os.path.dirname(os.path.abspath(sys.argv[0]))] if os.path.isfile(sys.argv[0]) else []
@@ -147,7 +148,7 @@ def hook_program() -> str:
     raise BadInput("not_installed", "cannot find the hardwon-hook program; install Hardwon with pip, pipx or uv")
 
 
-def _raise_if_refused(refused: list[HardwonError], installed: list[InstalledClient]) -> None:
+def _raise_if_install_failed(refused: list[HardwonError], installed: list[InstalledClient]) -> None:
     if refused:
         rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in installed]
         raise type(refused[0])(refused[0].reason, "\n".join([*(error.message for error in refused), *rest]))
@@ -166,7 +167,7 @@ def _choose_workspace(start: str, exactly_here: bool) -> Workspace:
 
 
 def _clients_in_use(root: Path) -> list[str]:
-    return [name for name in clients.NAMES if clients.setup_module(name).in_use(root)] or [clients.DEFAULT]
+    return [name for name in clients.NAMES if clients.setup_module(name).is_client_in_use(root)] or [clients.DEFAULT]
 
 
 def _add_git_excludes(workspace: Workspace, paths: list[Path]) -> list[Path]:
@@ -205,7 +206,7 @@ def _exclude_patterns(workspace: Workspace, paths: list[Path]) -> list[tuple[Pat
 
 def status(store: Store) -> dict[str, Any]:
     book, root = store.rulebook, Path(store.workspace.root)
-    health = {name: installation.health(name, root) for name in clients.NAMES}
+    health = {name: installation.combined_health(name, root) for name in clients.NAMES}
     hooked = [name for name, found in health.items() if found.installed]
     own = any(installation.project_health(name, root).installed for name in hooked)
     waiting, pending = proposals.count_pending(store), items.count_pending(store)

@@ -28,19 +28,19 @@ class Submission:
     at: str
     branch: str
 
-    def text(self, name: str) -> str:
+    def string_argument(self, name: str) -> str:
         if not isinstance(value := self.given.get(name) or "", str):
             raise BadInput("bad_arguments", f"{name} must be text")
         return value
 
-    def texts(self, name: str) -> list[str]:
+    def string_list_argument(self, name: str) -> list[str]:
         values = self.given.get(name) or []
         if not isinstance(values, list | tuple) or not all(isinstance(one, str) for one in values):
             raise BadInput("bad_arguments", f"{name} must be a list of text")
         return list(values)
 
     def feature(self, store: Store) -> str:
-        return self.text("feature").strip() or features.feature_at(store, self.at, self.branch)
+        return self.string_argument("feature").strip() or features.feature_at(store, self.at, self.branch)
 
 
 Prepared = tuple[Json, Callable[[], Json]]
@@ -56,9 +56,14 @@ def prepare(store: Store, submission: Submission) -> Prepared:
 def _prepare_lesson(store: Store, said: Submission) -> Prepared:
     from hardwon.loop import lessons  # brings the drafter, which a note or a load does not need
 
-    lesson = Lesson(said.text("title"), said.text("type"), said.text("category"), said.text("evidence"))
-    lesson.tags, lesson.feature, lesson.created_at = said.texts("tags"), said.feature(store), said.at
-    lesson.draft = {name: said.texts(name) for name in DRAFT}
+    lesson = Lesson(
+        said.string_argument("title"),
+        said.string_argument("type"),
+        said.string_argument("category"),
+        said.string_argument("evidence"),
+    )
+    lesson.tags, lesson.feature, lesson.created_at = said.string_list_argument("tags"), said.feature(store), said.at
+    lesson.draft = {name: said.string_list_argument(name) for name in DRAFT}
     lesson = lessons.validate_lesson(lesson)
     review = said.given.get("review") is True
 
@@ -74,14 +79,17 @@ def _prepare_lesson(store: Store, said: Submission) -> Prepared:
 def _prepare_lesson_use(store: Store, said: Submission) -> Prepared:
     from hardwon.loop import lessons
 
-    lesson, feature = lessons.find(store, said.text("id")), said.feature(store)
+    lesson, feature = lessons.find(store, said.string_argument("id")), said.feature(store)
     if len(feature) > lessons.LIMITS["feature"]:
         raise BadInput("too_long", f"a feature's name may have {lessons.LIMITS['feature']} characters")
-    return _lesson_json(lesson), lambda: _lesson_json(lessons.apply(store, lesson.id, feature, said.at))
+    return _lesson_json(lesson), lambda: _lesson_json(lessons.record_applied(store, lesson.id, feature, said.at))
 
 
 def _prepare_note(store: Store, said: Submission) -> Prepared:
-    kind, text = said.text("type").strip().lower() or "fact", " ".join(printable(said.text("text")).split())
+    kind, text = (
+        said.string_argument("type").strip().lower() or "fact",
+        " ".join(printable(said.string_argument("text")).split()),
+    )
     if kind not in notes.KINDS:
         raise BadInput("invalid_type", f"the type is {kind!r}, but must be one of {', '.join(notes.KINDS)}")
     if not text:
@@ -91,11 +99,13 @@ def _prepare_note(store: Store, said: Submission) -> Prepared:
     return {"id": None, "type": kind}, lambda: {"id": notes.add(store, kind, text, said.at)}
 
 
-def _prepare_loads(store: Store, said: Submission) -> Prepared:
-    found = self_reports.resolve_loads(store, said.texts("ids"), said.text("agent"), said.feature(store))
+def _prepare_rule_loads(store: Store, said: Submission) -> Prepared:
+    found = self_reports.resolve_loaded_ids(
+        store, said.string_list_argument("ids"), said.string_argument("agent"), said.feature(store)
+    )
 
     def record() -> Json:
-        self_reports.record_loads(store, found, said.at)
+        self_reports.record_rule_loads(store, found, said.at)
         return {}
 
     return found.as_json(), record
@@ -103,11 +113,11 @@ def _prepare_loads(store: Store, said: Submission) -> Prepared:
 
 def _prepare_event(store: Store, said: Submission) -> Prepared:
     try:
-        event = reports.event_from(said.given)
+        event = reports.event_from_report(said.given)
     except ValueError as error:
         raise BadInput("bad_event", f"cannot record it: {error}") from None
     event.at = event.at if event.key else said.at  # only one with a time of its own has a key
-    return {"recorded": 1, "id": None}, lambda: {"id": f"event:{reports.record(store, event, said.branch)}"}
+    return {"recorded": 1, "id": None}, lambda: {"id": f"event:{reports.record_event(store, event, said.branch)}"}
 
 
 def _prepare_drafts(store: Store, said: Submission) -> Prepared:
@@ -115,7 +125,11 @@ def _prepare_drafts(store: Store, said: Submission) -> Prepared:
 
     def queue() -> Json:
         proposing.queue_from_outbox(
-            store, said.texts("texts"), said.text("amend"), said.texts("items"), said.text("conversation")
+            store,
+            said.string_list_argument("texts"),
+            said.string_argument("amend"),
+            said.string_list_argument("items"),
+            said.string_argument("conversation"),
         )
         return {}
 
@@ -131,7 +145,7 @@ _KINDS = {
     "lesson add": _prepare_lesson,
     "lesson apply": _prepare_lesson_use,
     "note": _prepare_note,
-    "loaded": _prepare_loads,
+    "loaded": _prepare_rule_loads,
     "record": _prepare_event,
     "propose": _prepare_drafts,
 }

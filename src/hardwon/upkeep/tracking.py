@@ -12,10 +12,10 @@ from typing import Any
 from hardwon.base import clock
 from hardwon.base.event import MISTAKES, Event
 from hardwon.base.rule import Rule
-from hardwon.rules.event_matching import EventMatcher, QuotedCommands, Subject
+from hardwon.rules.event_matching import EventMatcher, MatchCandidate, QuotedCommandMatcher
 from hardwon.store import calls, database, events, lessons, marks, outcomes
 from hardwon.store.database import Store
-from hardwon.store.events import TrackedEvent
+from hardwon.store.events import LinkableEvent
 
 PAGE = 2000  # ids read at a time
 MAX_WRITES = 500  # links to a transaction, give or take one event's
@@ -30,7 +30,7 @@ Link = tuple[Event, str, str]  # the event, the kind of link, and its target
 
 
 @dataclass
-class TrackResult:
+class EventLinkingResult:
     """Reports the result of linking events to rules and lessons.
 
     `counts` and `links` are the new links. If `complete`, every event up to the id `through` has been processed.
@@ -47,22 +47,22 @@ class TrackResult:
         return {"linked": self.counts.total(), **counts, "links": self.links}
 
 
-def link_new_events(store: Store) -> TrackResult:
+def link_new_events(store: Store) -> EventLinkingResult:
     with store.transaction():
-        outcomes.record_first_seen(store)
-        marks.put(store, "last ran track", clock.stamp())
-    tracked = _track_until_deadline(store, math.inf)
+        outcomes.record_rules_first_seen(store)
+        marks.put(store, "last ran track", clock.iso_timestamp())
+    tracked = _link_events_until_deadline(store, math.inf)
     store.checkpoint()
     return tracked
 
 
-def track_briefly(store: Store) -> bool:
+def link_events_with_time_limit(store: Store) -> bool:
     """Links new events for a short time before a report, without waiting for locks. Returns whether it finished."""
     if not store.writable:
         return False
     store.set_lock_timeout(_BRIEF_WAIT)
     try:
-        return _track_until_deadline(store, time.monotonic() + CATCH_UP_SECONDS).complete
+        return _link_events_until_deadline(store, time.monotonic() + CATCH_UP_SECONDS).complete
     except sqlite3.OperationalError as error:
         if database.is_unavailable(error):
             return False
@@ -71,13 +71,16 @@ def track_briefly(store: Store) -> bool:
         store.set_lock_timeout(store.lock_timeout)
 
 
-def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
-    tracked = TrackResult(events.last_id(store))
+def _link_events_until_deadline(store: Store, deadline: float) -> EventLinkingResult:
+    tracked = EventLinkingResult(events.last_id(store))
     # Calls come first, so that a mistake which is both a call and an event counts once.
     waiting = _find_earlier_breaches(store, tracked, deadline)
     cursors, start = marks.get(store, _EVENTS_MARK, {}), events.first_id(store) - 1
     groups: defaultdict[int, list[str]] = defaultdict(list)
-    for target in [*(f"rule:{slug}" for slug in store.rulebook.slugs()), *outcomes.lesson_targets(store)]:
+    for target in [
+        *(f"rule:{slug}" for slug in store.rulebook.slugs()),
+        *outcomes.active_or_promoted_lesson_ids(store),
+    ]:
         if target not in waiting and (cursor := max(start, cursors.get(target, 0))) < tracked.through:
             groups[cursor].append(target)
     for cursor in sorted(groups, reverse=True):  # what is new, before a new rule's long look back
@@ -85,7 +88,7 @@ def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
     return tracked
 
 
-def _find_earlier_breaches(store: Store, tracked: TrackResult, deadline: float) -> set[str]:
+def _find_earlier_breaches(store: Store, tracked: EventLinkingResult, deadline: float) -> set[str]:
     """Records the past calls that would have broken each rule. Returns the rules not finished by the deadline."""
     cursors, last = marks.get(store, _CALLS_MARK, {}), calls.last_id(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
@@ -100,20 +103,20 @@ def _find_earlier_breaches(store: Store, tracked: TrackResult, deadline: float) 
                 continue
             from hardwon.inbox.proof import backtests
 
-            backtests.record_prior_mistakes(
+            backtests.record_baseline_breaches(
                 store, rule, counted=events.conversations_fired_in(store, f"rule:{rule.slug}")
             )
             tracked.counts["precedent"] += _count_earlier_breaches(store, rule)
     if done := [rule.slug for rule in behind if f"rule:{rule.slug}" not in waiting]:
-        _advance_bookmarks(store, _CALLS_MARK, done, last)
+        _advance_cursors(store, _CALLS_MARK, done, last)
     return waiting
 
 
 def _count_earlier_breaches(store: Store, rule: Rule) -> int:
-    return outcomes.outcome_of(store, f"rule:{rule.slug}").count("precedent")
+    return outcomes.usage_stats_for(store, f"rule:{rule.slug}").count("precedent")
 
 
-def _link_events(store: Store, tracked: TrackResult, targets: list[str], cursor: int, deadline: float) -> None:
+def _link_events(store: Store, tracked: EventLinkingResult, targets: list[str], cursor: int, deadline: float) -> None:
     linker, links = EventLinker(store, targets), []
     while cursor < tracked.through and time.monotonic() < deadline:
         end = min(cursor + PAGE, tracked.through)
@@ -130,17 +133,19 @@ def _link_events(store: Store, tracked: TrackResult, targets: list[str], cursor:
     tracked.complete &= cursor == tracked.through
 
 
-def _store_links(store: Store, tracked: TrackResult, links: list["Link"], targets: list[str], cursor: int) -> None:
+def _store_links(
+    store: Store, tracked: EventLinkingResult, links: list["Link"], targets: list[str], cursor: int
+) -> None:
     with store.transaction():
         for event, kind, target in links:
-            if events.link(store, event, kind, target):
+            if events.link_to_rule_or_lesson(store, event, kind, target):
                 tracked.counts[kind] += event.count
                 if len(tracked.links) < _LISTED:
                     tracked.links.append({"event": f"event:{event.id}", "kind": kind, "target": target})
-        _advance_bookmarks(store, _EVENTS_MARK, targets, cursor)
+        _advance_cursors(store, _EVENTS_MARK, targets, cursor)
 
 
-def _advance_bookmarks(store: Store, mark: str, names: list[str], cursor: int) -> None:
+def _advance_cursors(store: Store, mark: str, names: list[str], cursor: int) -> None:
     """Saves how far tracking has got for the named rules. A position that is already further on is kept."""
     with store.transaction():
         cursors = marks.get(store, mark, {})
@@ -155,11 +160,13 @@ class EventLinker:
         rules = {f"rule:{rule.slug}": rule for rule in store.rulebook.all()}
         known = {lesson.target: lesson for lesson in lessons.list_all(store, "active", "promoted")}
         own_rules, own_lessons = [name for name in wanted if name in rules], [name for name in wanted if name in known]
-        as_rules = {n: Subject(r.title, " ".join([*r.tags, *r.triggers, r.body]), r.category) for n, r in rules.items()}
-        as_lessons = {n: Subject(one.title, " ".join(one.tags), one.category) for n, one in known.items()}
+        as_rules = {
+            n: MatchCandidate(r.title, " ".join([*r.tags, *r.triggers, r.body]), r.category) for n, r in rules.items()
+        }
+        as_lessons = {n: MatchCandidate(one.title, " ".join(one.tags), one.category) for n, one in known.items()}
         self._subjects = as_rules | as_lessons
         self._rules, self._lessons = EventMatcher(as_rules, own_rules), EventMatcher(as_lessons, own_lessons)
-        self._commands = QuotedCommands(store.rulebook, (rules[name] for name in own_rules))
+        self._commands = QuotedCommandMatcher(store.rulebook, (rules[name] for name in own_rules))
         births = {name: outcomes.created_at(store, rules[name]) for name in own_rules}
         births |= {name: known[name].created_at for name in own_lessons}
         arrivals = events.last_event_id_before_creation(store)
@@ -169,7 +176,7 @@ class EventLinker:
         self.since = dict.fromkeys(SUCCESSES, min(births.values(), default=""))
         self.since |= dict.fromkeys(MISTAKES if own_rules else (), "")
 
-    def links(self, entry: TrackedEvent) -> list[Link]:
+    def links(self, entry: LinkableEvent) -> list[Link]:
         targets = self._rules.find_matches(entry.text, entry.category)[:MAX_LINKS]
         if entry.type in SUCCESSES:
             targets += self._lessons.find_matches(entry.text, entry.category)[:MAX_LINKS]
@@ -182,7 +189,7 @@ class EventLinker:
         return [(event, kind, target) for kind, target in found if event.at[:10] > self._counted_through(target, kind)]
 
     def _links_for_success(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
-        if event.at > clock.stamp(clock.now() + clock.DAY):
+        if event.at > clock.iso_timestamp(clock.now() + clock.DAY):
             return  # a mistyped year would keep a rule from ever fading
         # Getting away with what a rule forbids does not bear it out.
         done = event.solution or event.problem

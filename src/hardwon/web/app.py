@@ -21,19 +21,19 @@ from hardwon.web.rendering import templates
 _ROUTES = [
     ("GET", "/", overview.show),
     ("GET", "/inbox", inbox.show),
-    ("POST", "/inbox", inbox.decide_many),
+    ("POST", "/inbox", inbox.handle_bulk_decision),
     ("POST", "/verdicts", inbox.show_list_with_verdicts),
     ("GET", "/inbox/{number}", inbox.show),
-    ("POST", "/inbox/{number}/backtest", inbox.prove),
-    ("POST", "/inbox/{number}", inbox.decide),
-    ("POST", "/items/{number}", inbox.change_items),
-    ("POST", "/items", inbox.change_items),
+    ("POST", "/inbox/{number}/backtest", inbox.render_live_proof),
+    ("POST", "/inbox/{number}", inbox.handle_proposal_decision),
+    ("POST", "/items/{number}", inbox.handle_item_decision),
+    ("POST", "/items", inbox.handle_item_decision),
     ("GET", "/instructions", rules.show_instructions),
     ("GET", "/rules", rules.show),
     ("POST", "/rules", rules.archive_ticked_or_undo),
     ("GET", "/rules/{slug:path}", rule_page.show),
     ("POST", "/rules/{slug:path}", rule_page.handle_post),
-    ("POST", "/proof/{slug:path}", rule_page.prove),
+    ("POST", "/proof/{slug:path}", rule_page.render_live_proof),
 ]
 MAX_BODY = 1024 * 1024
 HEADERS = {

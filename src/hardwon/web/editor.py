@@ -30,7 +30,7 @@ def error_message(fault: HardwonError) -> HardwonError:
     return BadInput(fault.reason, text) if isinstance(fault, BadInput) else fault
 
 
-class Editor:
+class EditFormState:
     """The state of an edit form.
 
     `form` is what was posted. With `text`, the form has one box, for the whole file.
@@ -49,22 +49,22 @@ class Editor:
         self.version = version
         self.shown = rule_form.form_values(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
         self.typed, self.clashes = _split_changes_by_conflict(form, self.shown)
-        self.values = self.shown | {"try_kind": rule_form.default_trial_kind(stored)} | self.typed
+        self.values = self.shown | {"try_kind": rule_form.default_sample_call_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
         self.rule: Rule | None = None
         self.error: HardwonError | None = None
         self.proof: Proof | None = None
         self.diff = ""
         self.warnings: list[str] = []
-        self.trial: rule_form.TrialResult | None = None
+        self.trial: rule_form.SampleCallResult | None = None
         self.recorded = 0
         self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
 
-    def typed_change(self) -> Change | str:
+    def change_from_input(self) -> Change | str:
         """Returns the change that the form makes. Raises FormFieldError."""
         return self.values["text"] if "text" in self.shown else rule_form.change_from_form(self.stored, self.typed)
 
-    def require_version(self, form: Mapping[str, str]) -> None:
+    def require_current_version(self, form: Mapping[str, str]) -> None:
         """Raises BadInput if the rule or proposal has changed since the posted form was loaded."""
         if form.get("version", self.version) != self.version:
             again = "It is shown as it is now, with those of your edits that still fit: check it and try again"
@@ -72,7 +72,7 @@ class Editor:
 
     def set_proof(self, store: Store, proof: Proof, diff: str) -> None:
         self.rule, self.proof, self.diff = proof.draft.rule, proof, diff
-        self.trial = rule_form.try_call(self.rule, self.values, store.rulebook)
+        self.trial = rule_form.evaluate_sample_call(self.rule, self.values, store.rulebook)
         self.recorded = calls.count(store)
         for name in proof.conflicts[:5]:
             kind, _, own = name.partition(":")
@@ -82,7 +82,7 @@ class Editor:
                 self.conflicts[name] = f"/inbox/{own}", other.rule.title
 
     @property
-    def archive_count(self) -> int:
+    def count_rules_to_archive(self) -> int:
         """Returns how many rules in force would be archived by accepting the proposal."""
         return sum(name.startswith("rule:") for name in self.proof.conflicts) if self.proof and self.id != "rule" else 0
 
@@ -113,11 +113,11 @@ def _split_changes_by_conflict(
     typed = {name: text for name, text in form.items() if text != shown.get(name, "")}
     changed = {name for name in {*shown, *stored} if shown.get(name, "") != stored.get(name, "")}
     # Where one of several entries has changed, a box may no longer mean the same entry.
-    are_moved = any(map(_is_entry_field, changed)) and any("." in name for name in {*shown, *stored})
-    clashing = [name for name in typed if name in changed or (are_moved and _is_entry_field(name))]
+    are_moved = any(map(_is_match_entry_field, changed)) and any("." in name for name in {*shown, *stored})
+    clashing = [name for name in typed if name in changed or (are_moved and _is_match_entry_field(name))]
     clashes = {name: text for name in clashing if (text := typed.pop(name)) != stored.get(name, "")}
     return typed, clashes
 
 
-def _is_entry_field(box: str) -> bool:
+def _is_match_entry_field(box: str) -> bool:
     return box.partition(".")[0] in ENTRY_FIELDS

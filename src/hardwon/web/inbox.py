@@ -12,14 +12,14 @@ from hardwon.base.names import IdList, slugify
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, plural
 from hardwon.inbox import deciding, digest, reviewing
-from hardwon.inbox.reviewing import Review
-from hardwon.rules.changes import version_of
+from hardwon.inbox.reviewing import ProposalWithProof
+from hardwon.rules.changes import content_hash
 from hardwon.store import items, proposals
 from hardwon.store.database import Store
 from hardwon.store.proposals import Proposal
 from hardwon.web import rule_form
-from hardwon.web.editor import QUICK_CALLS, Editor, error_message
-from hardwon.web.request_context import FlashMessage, Page, RequestContext, expected_error
+from hardwon.web.editor import QUICK_CALLS, EditFormState, error_message
+from hardwon.web.request_context import FlashMessage, Pagination, RequestContext, as_expected_error_or_raise
 
 PAGE_SIZE = 5
 MAX_LISTED = 100
@@ -36,7 +36,7 @@ _DONE = {
 @dataclass
 class ProposalCard:
     proposal: Proposal
-    editor: Editor
+    editor: EditFormState
 
 
 def show(request: RequestContext, typed: ProposalCard | None = None, error: HardwonError | None = None) -> Response:
@@ -47,16 +47,16 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
     places = {str(one.id): n for n, one in enumerate(waiting)}
     current = request.path.get("number", "")
     query = {"page": str(places[current] // PAGE_SIZE + 1)} if current in places else request.query
-    page = Page(query, len(waiting), PAGE_SIZE)
+    page = Pagination(query, len(waiting), PAGE_SIZE)
     cards = []
     for review in (
         page.slice_of(listed)
         if page.end <= MAX_LISTED
-        else reviewing.reviews(store, page.slice_of(waiting), QUICK_CALLS)
+        else reviewing.prove_for_review(store, page.slice_of(waiting), QUICK_CALLS)
     ):
         cards.append(card := _build_card(store, review.proposal, {}))
         card.editor.set_proof(store, review.proof, review.proof.draft.diff)
-    return request.page(
+    return request.render_page(
         "inbox.html",
         error,
         cards=[typed if typed and typed.proposal.id == card.proposal.id else card for card in cards],
@@ -68,30 +68,32 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
     )
 
 
-def prove(request: RequestContext) -> Response:
+def render_live_proof(request: RequestContext) -> Response:
     """Proves an edited proposal, and renders the parts of its card that change. Saves nothing."""
     card = _build_card(request.store, reviewing.pending_proposal(request.store, request.path["number"]), request.form)
     _prove_card(request.store, card, QUICK_CALLS if "quick" in request.query else None)
-    return request.page("live.html", editor=card.editor)
+    return request.render_page("live.html", editor=card.editor)
 
 
 def show_list_with_verdicts(request: RequestContext) -> Response:
     """Renders the proposal list with full verdicts, which the page fetches after loading. It changes nothing."""
-    return request.page(
+    return request.render_page(
         "proposal_list.html", listed=_listed_reviews(request.store, reviewing.waiting_proposals(request.store), None)
     )
 
 
-def decide_many(request: RequestContext) -> Response:
+def handle_bulk_decision(request: RequestContext) -> Response:
     store, action = request.store, request.form.get("do")
     if action == "undo":
-        decided = deciding.undo(store, names.parse_ids([request.query.pop("ids", "")], "proposal"))
+        decided = deciding.undo_proposal_decisions(store, names.parse_ids([request.query.pop("ids", "")], "proposal"))
     elif action == "all":  # of those that the page showed
         shown = names.parse_ids(request.form.get("listed", "").split(), "proposal").named
-        decided = deciding.accept(store, IdList(ranges=[(number, number) for number in shown]))
+        decided = deciding.accept_proposals(store, IdList(ranges=[(number, number) for number in shown]))
     elif action in ("accept", "reject"):
-        ticked = names.parse_ids(request.ticked_values, "proposal")
-        decided = deciding.accept(store, ticked) if action == "accept" else deciding.reject(store, ticked)
+        ticked = names.parse_ids(request.selected_checkbox_values, "proposal")
+        decided = (
+            deciding.accept_proposals(store, ticked) if action == "accept" else deciding.reject_proposals(store, ticked)
+        )
     else:
         raise BadInput("bad_arguments", "proposals can be accepted or rejected")
     verb = {"undo": "Put back", "reject": "Rejected"}.get(action or "", "Accepted")
@@ -102,11 +104,11 @@ def decide_many(request: RequestContext) -> Response:
     return request.redirect("/inbox", FlashMessage.for_bulk_action(text, decided.refused.values(), undo))
 
 
-def decide(request: RequestContext) -> Response:
+def handle_proposal_decision(request: RequestContext) -> Response:
     store, action = request.store, request.form.get("do")
     try:
         if action == "undo":
-            proposal = reviewing.undo(store, request.path["number"])
+            proposal = reviewing.undo_decision(store, request.path["number"])
             return request.redirect(f"/inbox/{proposal.id}", FlashMessage(f"{_quoted_title(proposal.rule)} is back."))
         card = _build_card(store, reviewing.pending_proposal(store, request.path["number"]), request.form)
     except BadInput as error:
@@ -116,13 +118,13 @@ def decide(request: RequestContext) -> Response:
         try:
             return request.redirect("/inbox", _apply_decision(store, card, request.form))
         except Exception as error:
-            fault = error_message(expected_error(error))
+            fault = error_message(as_expected_error_or_raise(error))
     _prove_card(store, card, None if action == "test" else QUICK_CALLS)
     return show(request, card, fault)
 
 
-def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -> list[Review]:
-    return reviewing.sort_disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
+def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -> list[ProposalWithProof]:
+    return reviewing.sort_disputed_last(reviewing.prove_for_review(store, waiting[:MAX_LISTED], latest))
 
 
 def _apply_decision(store: Store, card: ProposalCard, form: Mapping[str, str]) -> FlashMessage:
@@ -132,7 +134,7 @@ def _apply_decision(store: Store, card: ProposalCard, form: Mapping[str, str]) -
         return FlashMessage(f"Rejected {_quoted_title(proposal.rule)}.", undo=undo)
     if form.get("do") != "accept":
         raise BadInput("bad_arguments", "a proposal can be accepted or rejected")
-    editor.require_version(form)
+    editor.require_current_version(form)
     rule, _ = reviewing.accept(
         store, proposal.id, _edited_rule(proposal, editor.stored, editor.typed), "replace" in form
     )
@@ -142,7 +144,9 @@ def _apply_decision(store: Store, card: ProposalCard, form: Mapping[str, str]) -
 
 def _build_card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> ProposalCard:
     draft = reviewing.draft_of(store, proposal)
-    return ProposalCard(proposal, Editor(store, f"proposal:{proposal.id}", draft.rule, version_of(draft.text), form))
+    return ProposalCard(
+        proposal, EditFormState(store, f"proposal:{proposal.id}", draft.rule, content_hash(draft.text), form)
+    )
 
 
 def _prove_card(store: Store, card: ProposalCard, latest: int | None) -> None:
@@ -171,7 +175,7 @@ def _quoted_title(rule: Rule) -> str:
 
 def _item_listing(request: RequestContext) -> dict[str, Any]:
     store = request.store
-    page = Page(request.query, len(pending := items.list_pending(store)), _ITEMS_A_PAGE, "pending")
+    page = Pagination(request.query, len(pending := items.list_pending(store)), _ITEMS_A_PAGE, "pending")
     described = [
         digest.describe_item(store, item) | {"frequency": item.frequency_in_words} for item in page.slice_of(pending)
     ]
@@ -179,11 +183,11 @@ def _item_listing(request: RequestContext) -> dict[str, Any]:
     return {"item_page": page, "items": described, "dismissed": dismissed[-_ITEMS_A_PAGE:]}
 
 
-def change_items(request: RequestContext) -> Response:
+def handle_item_decision(request: RequestContext) -> Response:
     """Applies the posted decision to the items named in the URL, or else to those whose boxes are ticked."""
     if (action := request.form.get("do", "dismiss")) not in _DONE:
         raise BadInput("bad_arguments", "items can be made rules, kept as advice, dismissed or put back")
-    wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked_values, "item")
+    wanted = names.parse_ids([request.path["number"]] if request.path else request.selected_checkbox_values, "item")
     decided = deciding.decide_items(request.store, action, wanted)
     undo = f"/items/{decided.formatted_ids}" if decided.done and action != "undo" else ""
     message = FlashMessage.for_bulk_action(

@@ -27,12 +27,12 @@ _DAYS_AHEAD = 14
 
 
 def show(request: RequestContext) -> Response:
-    return request.page("overview.html", **overview(request.store))
+    return request.render_page("overview.html", **overview_data(request.store))
 
 
-def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
+def overview_data(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
     """Gathers the overview's data, without the rules whose slugs are `left_out`."""
-    weeks, book, counted = metrics.weekly(store, WEEKS), store.rulebook, outcomes.list_all(store)
+    weeks, book, counted = metrics.weekly_event_counts(store, WEEKS), store.rulebook, outcomes.list_all(store)
     saves = {slug: counted[f"rule:{slug}"].count("save") for slug in book.slugs() if slug not in left_out}
     best = book.get_many(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
     return {
@@ -40,7 +40,7 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
         "enforced": sum(not rule.is_advice for rule in book.get_many(list(saves))),
         "saves": weekly_bars(weeks, "saves", "repeated"),
         "repeated": weekly_bars(weeks, "repeated", "saves"),
-        "repeats": metrics.repeats_of_rules(store, book.get_many(list(saves)))[:BEST],
+        "repeats": metrics.repeat_stats_per_rule(store, book.get_many(list(saves)))[:BEST],
         "audit": audit(store),
         "waiting": proposals.count_pending(store),
         "undrafted": items.count_pending(store),
@@ -67,7 +67,7 @@ class Bar:
 
 
 @dataclass
-class Curve:
+class ConfidenceCurve:
     """A chart of a rule's confidence.
 
     `past` and `ahead` are SVG points; `marks` are the validations, and `now` is where the two lines meet.
@@ -89,7 +89,7 @@ def weekly_bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> 
     ]
 
 
-def confidence_curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Curve:
+def confidence_curve(base: float, rate: float, born: str, validations: Sequence[str]) -> ConfidenceCurve:
     """Draws confidence up to now, and how it will go on fading unless the rule is validated."""
     now = clock.now()
     start = min(max(clock.to_epoch_seconds(born), now - CURVE_DAYS * clock.DAY), now)
@@ -107,17 +107,19 @@ def confidence_curve(base: float, rate: float, born: str, validations: Sequence[
     origins, edges = [since, *renewed], [start, *map(clock.to_epoch_seconds, renewed), now]
     past = " ".join(map(decay_points, origins, edges, edges[1:]))
     marks = [point(at, clock.to_epoch_seconds(at)) for at in renewed]
-    return Curve(clock.stamp(start), past, decay_points(origins[-1], now, end), point(origins[-1], now), marks)
+    return ConfidenceCurve(
+        clock.iso_timestamp(start), past, decay_points(origins[-1], now, end), point(origins[-1], now), marks
+    )
 
 
-def render(store: Store) -> str:
+def render_html_report(store: Store) -> str:
     """Renders the one-file HTML report. It omits personal rules, and gives only counts of prompts and paths."""
     rows = [row for row in describing.list_rules(store) if row["status"] == "active" and not row["personal"]]
     return rendering.render(
         "report.html",
         store.workspace,
-        **overview(store, left_out=store.rulebook.personal_slugs()),
+        **overview_data(store, left_out=store.rulebook.personal_slugs()),
         rows=rules.sort_rows(rows, "saves"),
         rules={rule.slug: rule for rule in store.rulebook.all()},
-        today=rendering.local_date(clock.stamp()).isoformat(),
+        today=rendering.local_date(clock.iso_timestamp()).isoformat(),
     )

@@ -37,15 +37,15 @@ def format_day(at: str) -> str:
         when = local_date(at)
     except ValueError:  # another tool's history may hold anything
         return at
-    return f"{when.day} {when:%b}" + ("" if when.year == local_date(clock.stamp()).year else f" {when.year}")
+    return f"{when.day} {when:%b}" + ("" if when.year == local_date(clock.iso_timestamp()).year else f" {when.year}")
 
 
 def format_age(at: str) -> str:
-    days = (local_date(clock.stamp()) - local_date(at)).days
+    days = (local_date(clock.iso_timestamp()) - local_date(at)).days
     return ("today", "yesterday")[days] if days in (0, 1) else f"{days} days ago" if 0 < days < 30 else format_day(at)
 
 
-def code_spans(text: str) -> list[tuple[bool, str]]:
+def split_at_code_spans(text: str) -> list[tuple[bool, str]]:
     """Splits a text at its Markdown code spans. Each part comes with whether it is code."""
     parts, end = [], 0
     for span in _CODE_SPAN.finditer(text[:_MAX_SEARCHED]):
@@ -58,15 +58,17 @@ def rule_url(slug: str) -> str:
     return "/rules/" + quote(slug.removeprefix("rule:"))
 
 
-def row_url(row: Mapping[str, Any]) -> str:
+def rule_url_for_row(row: Mapping[str, Any]) -> str:
     """Returns the URL of a listed rule's page.
 
     For an archived rule it includes the file, since a newer rule may have the same slug.
     """
-    return rule_url(row["rule"]) + (with_query({"file": row["path"]}) if ARCHIVE in row["path"].split("/") else "")
+    return rule_url(row["rule"]) + (
+        build_query_string({"file": row["path"]}) if ARCHIVE in row["path"].split("/") else ""
+    )
 
 
-def with_query(query: Mapping[str, str], **changes: object) -> str:
+def build_query_string(query: Mapping[str, str], **changes: object) -> str:
     return "?" + urlencode({name: value for name, value in {**query, **changes}.items() if value})
 
 
@@ -86,14 +88,14 @@ templates.filters |= {
     "day": format_day,
     "ago": format_age,
     "rule_url": rule_url,
-    "row_url": row_url,
-    "with_query": with_query,
+    "rule_url_for_row": rule_url_for_row,
+    "build_query_string": build_query_string,
 }
 templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}
 templates.filters |= {
-    "code_spans": code_spans,
+    "split_at_code_spans": split_at_code_spans,
     "describe": matchers.describe,
     "changes_in_words": changes.describe_differences,
-    "repeats_in_words": metrics.repeats_in_words,
+    "format_repeat_stats": metrics.format_repeat_stats,
 }
 templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": rule_form.TRIAL_KINDS, "zip": zip}

@@ -53,11 +53,11 @@ class RequestContext:
         self._messages: dict[str, FlashMessage] = request.app.state.messages
 
     @property
-    def ticked_values(self) -> list[str]:
+    def selected_checkbox_values(self) -> list[str]:
         """Returns the values of the ticked boxes of a list."""
         return [value for name, value in self.form.items() if name.startswith("tick-")]
 
-    def page(self, template: str, error: HardwonError | None = None, **context: Any) -> Response:
+    def render_page(self, template: str, error: HardwonError | None = None, **context: Any) -> Response:
         done = self._messages.pop(self._request.query_params.get("done", ""), None)
         context = {"message": FlashMessage(error.message, "bad") if error else done, "query": self.query} | context
         context["waiting"] = proposals.count_pending(self.store)
@@ -70,7 +70,7 @@ class RequestContext:
 
 
 def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], Awaitable[Response]]:
-    def answer(request: Request, form: dict[str, str]) -> Response:
+    def run_view(request: Request, form: dict[str, str]) -> Response:
         workspace = request.app.state.workspace
         try:
             with open_store(workspace) as store:
@@ -86,12 +86,12 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
     async def handle(request: Request) -> Response:
         async with request.form(max_files=0, max_fields=MAX_FIELDS) as form:
             typed = {name: storable(str(value)).replace("\r\n", "\n") for name, value in form.items()}
-        return await run_in_threadpool(answer, request, typed)
+        return await run_in_threadpool(run_view, request, typed)
 
     return handle
 
 
-def expected_error(error: Exception) -> HardwonError:
+def as_expected_error_or_raise(error: Exception) -> HardwonError:
     """Returns an expected error as a HardwonError for display, and re-raises any other error."""
     if fault := database.as_expected_error(error):
         return fault
@@ -111,7 +111,7 @@ def _html_response(request: Request, template: str, error: HardwonError | None, 
     return HTMLResponse(rendering.render(template, request.app.state.workspace, **context), status)
 
 
-class Page:
+class Pagination:
     """One page of a long list.
 
     `name` is the URL parameter that holds the page number. A number out of range gives the nearest page.

@@ -22,7 +22,7 @@ from hardwon.guard.matchers import entries, when
 from hardwon.rules import fields, frontmatter
 from hardwon.rules.changes import Change
 from hardwon.rules.rulebook import Rulebook
-from hardwon.rules.scopes import Scopes
+from hardwon.rules.scopes import WorkspaceRulebooks
 
 MAX_TITLE = 2000
 MAX_ENTRIES = 200
@@ -174,12 +174,12 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
     if not filled or (rule.is_advice and [list(entry) for entry in filled.values()] == [["branches"]]):
         return cleared | next(iter(filled.values()), {})
     try:
-        read = {"match": entries.read(list(filled.values()))}
+        read = {"match": entries.parse_entries(list(filled.values()))}
     except entries.BadEntry as error:
         at = list(filled)[int(error.path[0])] if error.path else 0
         name = next(name for name in (*error.path[1:], *filled[at], "command") if name in ENTRY_FIELDS)
         raise FormFieldError(input_name(str(name), at), str(error)) from None
-    return cleared | (read if rule.match else fields.to_short_form(read))
+    return cleared | (read if rule.match else fields.flatten_single_match_entry(read))
 
 
 def _parse_form_value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
@@ -207,7 +207,7 @@ def format_field_value(field: Field, value: Any) -> str:
         return ", ".join(one for one in field.choices if one in str(value))
     if field.shape == "yaml" and not all(map(_is_one_line_pattern, _as_list(value))):
         return printable(frontmatter.dump(_as_list(value))).rstrip()
-    return "\n".join(map(_format_line, _as_list(value)))
+    return "\n".join(map(_format_value_as_line, _as_list(value)))
 
 
 def parse_field(field: Field, text: str, old: Any = None) -> Any:
@@ -221,7 +221,7 @@ def parse_field(field: Field, text: str, old: Any = None) -> Any:
         return text.strip()
     if field.shape == "yaml" and _SEARCH_AS_YAML.match(text):
         return from_yaml(text)
-    kept = {_format_line(one): one for one in _as_list(old or [])}
+    kept = {_format_value_as_line(one): one for one in _as_list(old or [])}
     takes_mappings = field.shape == "patterns"
     lines = [line for line in text.split("\n") if line.strip()]
     found = [kept.get(line) or (from_yaml(line) if takes_mappings and _MAPPING.match(line) else line) for line in lines]
@@ -239,7 +239,7 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _format_line(value: Any) -> str:
+def _format_value_as_line(value: Any) -> str:
     return printable(frontmatter.dump_inline(value) if isinstance(value, dict) else str(value).replace("\n", r"\n"))
 
 
@@ -248,7 +248,7 @@ def _is_one_line_pattern(search: Any) -> bool:
 
 
 @dataclass
-class TrialResult:
+class SampleCallResult:
     """The result of trying a call against the edited rule.
 
     `entries` holds the indexes of the entries that match, and `later` of those that match only at a commit or at the
@@ -260,13 +260,13 @@ class TrialResult:
     later: list[int]
 
 
-def default_trial_kind(rule: Rule) -> str:
+def default_sample_call_kind(rule: Rule) -> str:
     return _KIND_FOR.get(rule.entries[0].kinds[0], "edit") if rule.entries else "command"
 
 
-def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> TrialResult | None:
+def evaluate_sample_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> SampleCallResult | None:
     """Tries the form's sample call against the edited rule, as `check` would. Returns None if no call is filled in."""
-    kind = typed.get("try_kind", default_trial_kind(rule))
+    kind = typed.get("try_kind", default_sample_call_kind(rule))
     keys = list(TRIAL_KINDS[kind][1]) if kind in TRIAL_KINDS else [""]
     example: dict[str, Any] = {key: text for key in keys if (text := typed.get(f"try_{kind}_{key}", "")).strip()}
     if keys[0] not in example:
@@ -275,21 +275,21 @@ def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> TrialResul
     example |= {"delete": True} if kind == "delete" else {}
     if "input" in example:
         example["input"] = _parse_tool_input(example["input"])
-    with closing(Scopes(book)) as scopes:
+    with closing(WorkspaceRulebooks(book)) as scopes:
         call = _call_from_example(scopes, example)
         now = evaluate([rule], call)
         call.finished = call.staged = [edit for edit in call.edits if edit.names]
         later = evaluate([rule], call).matches if "path" in example else []
-    return TrialResult([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
+    return SampleCallResult([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
 
 
-def _call_from_example(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
+def _call_from_example(scopes: WorkspaceRulebooks, example: dict[str, Any]) -> ResolvedCall:
     action = ToolCall(example.get("command", ""), cwd=example.get("cwd", ""), input=example.get("input"))
     action.reads, action.tools = ([example[key]] if key in example else [] for key in ("read", "tool"))
     if "path" in example:
         kind = "delete" if "delete" in example else "edit"
         action.changes = [FileChange(example["path"], kind, example.get("content", ""))]
-    call = scopes.resolve(scopes.book, action)
+    call = scopes.resolve_call(scopes.book, action)
     call.reply = example.get("reply")
     for edit in call.edits if "before" in example else ():
         edit.texts, edit.is_new = (example["before"], example.get("content", "")), False

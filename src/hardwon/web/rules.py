@@ -13,8 +13,8 @@ from hardwon.store import archiving, file_transaction, lookup
 from hardwon.store.database import Store
 from hardwon.upkeep import describing, metrics
 from hardwon.upkeep.describing import Json
-from hardwon.web.rendering import with_query
-from hardwon.web.request_context import FlashMessage, Page, RequestContext
+from hardwon.web.rendering import build_query_string
+from hardwon.web.request_context import FlashMessage, Pagination, RequestContext
 
 PAGE_SIZE, UNUSED_PAGE_SIZE = 40, 200
 STATUSES = {"": "In force", "unused": "Unused", "broken": "Broken", "archived": "Archived"}
@@ -28,16 +28,16 @@ def show(request: RequestContext) -> Response:
     status = query["status"] if query.get("status") in STATUSES else ""
     sort = query["sort"] if query.get("sort") in SORTS else "saves"
     listed = describing.list_rules(store, everything=status in ("archived", "all"))
-    rows = list(filter(_has_status(store, status), listed))
+    rows = list(filter(_make_status_filter(store, status), listed))
     if enforce := query.get("enforce"):
         rows = [row for row in rows if (row["enforce"] or "advice") == enforce and row["status"] != "broken"]
     if category := query.get("category"):
         rows = [row for row in rows if row["category"] == category]
     if words := query.get("q", "").casefold().split():
         rows = _filter_by_words(store, rows, words)
-    page = Page(query, len(rows), UNUSED_PAGE_SIZE if status == "unused" else PAGE_SIZE)
+    page = Pagination(query, len(rows), UNUSED_PAGE_SIZE if status == "unused" else PAGE_SIZE)
     rows = page.slice_of(sort_rows(rows, sort, bool(query.get("reverse"))))
-    return request.page(
+    return request.render_page(
         "rules.html",
         rows=rows,
         rules={rule.slug: rule for rule in store.rulebook.get_many([row["rule"] for row in rows])},
@@ -56,19 +56,21 @@ def show(request: RequestContext) -> Response:
 def archive_ticked_or_undo(request: RequestContext) -> Response:
     """Archives the ticked rules, or undoes that."""
     store, is_undo = request.store, request.form.get("do") == "undo"
-    slugs = request.query.pop("slugs", "").split("\n") if is_undo else request.ticked_values
+    slugs = request.query.pop("slugs", "").split("\n") if is_undo else request.selected_checkbox_values
     moved, refused = [], []
     with file_transaction.transaction(store) as changing:
         for slug in filter(None, slugs):
             try:
                 item = lookup.find(store, slug, "rule", prefer_archived=is_undo)
                 moved += (
-                    [slug] if archiving.move(changing, item, not is_undo, "" if is_undo else "unused").changed else []
+                    [slug]
+                    if archiving.archive_or_restore(changing, item, not is_undo, "" if is_undo else "unused").changed
+                    else []
                 )
             except BadInput as error:
                 refused.append(error)
     text = f"{'Restored' if is_undo else 'Archived'} {plural(len(moved), 'rule')}."
-    undo = "/rules" + with_query(request.query, slugs="\n".join(moved)) if moved and not is_undo else ""
+    undo = "/rules" + build_query_string(request.query, slugs="\n".join(moved)) if moved and not is_undo else ""
     return request.redirect("/rules", FlashMessage.for_bulk_action(text, refused, undo))
 
 
@@ -83,7 +85,7 @@ def sort_rows(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
     return sorted(rows, key=lambda row: row["status"] != "broken")
 
 
-def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
+def _make_status_filter(store: Store, status: str) -> Callable[[Json], bool]:
     if status == "unused":
         slugs = {rule.slug for rule in metrics.unused_rules(store)}
         return lambda row: row["rule"] in slugs
@@ -118,9 +120,9 @@ def _leaf_texts(value: object) -> Iterator[str]:
 def show_instructions(request: RequestContext) -> Response:
     every = instruction_lines.report_rows(request.store)
     rows = [row for row in every if request.query.get("status", "") in ("", row["status"])]
-    return request.page(
+    return request.render_page(
         "instructions.html",
-        page=(page := Page(request.query, len(rows), _LINES_A_PAGE)),
+        page=(page := Pagination(request.query, len(rows), _LINES_A_PAGE)),
         rows=page.slice_of(rows),
         by_source={row["source"]: row for row in every},
         counts=Counter(row["status"] for row in every),

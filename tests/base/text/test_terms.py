@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hardwon.base.rule import Rule
 from hardwon.base.text import word_lists
-from hardwon.base.text.terms import terms
+from hardwon.base.text.terms import search_terms
 from hardwon.rules import indexing
 
 
@@ -39,7 +39,7 @@ def action_terms(rule):
     ],
 )
 def test_forms_of_a_word_are_one_term(forms):
-    found = {tuple(terms(form)) for form in forms.split()}
+    found = {tuple(search_terms(form)) for form in forms.split()}
     assert len(found) == 1
     assert len(found.pop()) == 1
 
@@ -47,7 +47,7 @@ def test_forms_of_a_word_are_one_term(forms):
 @pytest.mark.parametrize("pair", ["production product", "stripe strip", "staging stage", "login log", "theme them"])
 def test_different_words_stay_apart(pair):
     first, second = pair.split()
-    assert terms(first) != terms(second)
+    assert search_terms(first) != search_terms(second)
 
 
 @pytest.mark.parametrize(
@@ -67,11 +67,11 @@ def test_different_words_stay_apart(pair):
     ],
 )
 def test_terms(text, expected):
-    assert terms(text) == expected
+    assert search_terms(text) == expected
 
 
 def test_a_huge_text_keeps_its_start_and_end():
-    found = terms("first " + "filler " * 1_000_000 + "last")
+    found = search_terms("first " + "filler " * 1_000_000 + "last")
     assert (found[0], found[-1]) == ("first", "last")
     assert len(found) < 3000
 
@@ -79,12 +79,14 @@ def test_a_huge_text_keeps_its_start_and_end():
 @given(st.text(st.characters()))
 def test_any_text_gives_storable_keys(text):
     rule = Rule("a", text, text, {"triggers": [text]})
-    assert all(key and key.encode() for key in [*terms(text), *indexing.index_weights(rule), *action_terms(rule)])
+    assert all(
+        key and key.encode() for key in [*search_terms(text), *indexing.index_weights(rule), *action_terms(rule)]
+    )
 
 
 def test_a_word_weighs_by_its_place_and_by_how_much_it_tells():
     weights = indexing.index_weights(Rule("a", "Add a frobnicator", "Then add a quuxer."))
-    frobnicator, quuxer, add = (weights[term] for term in terms("frobnicator quuxer add"))
+    frobnicator, quuxer, add = (weights[term] for term in search_terms("frobnicator quuxer add"))
     assert frobnicator > quuxer > add
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.base.text.negation import is_negated, listed_phrases
+from hardwon.base.text.negation import is_negated, negation_phrases
 from hardwon.base.text.sentences import is_question, sentence_texts, sentences
 from hardwon.base.text.tokens import tokenise
-from hardwon.base.text.word_lists import fold
+from hardwon.base.text.word_lists import fold_text
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,8 @@ def test_tokens_lie_in_order_and_hold_every_letter(text):
 
 
 def test_folding_drops_accents_but_not_the_marks_that_make_a_letter():
-    assert fold("Migração Straße ＮＰＭ Łódź don’t Việt") == "migracao strasse npm lodz don't viet"
-    assert fold("ないで 절대 हिन्दी") == "ないで 절대 हिन्दी"
+    assert fold_text("Migração Straße ＮＰＭ Łódź don’t Việt") == "migracao strasse npm lodz don't viet"
+    assert fold_text("ないで 절대 हिन्दी") == "ないで 절대 हिन्दी"
 
 
 def test_sentences_end_at_stops_and_lines_but_not_inside_a_word():
@@ -91,4 +91,4 @@ def test_a_negation_reaches_only_so_far():
 
 
 def test_phrases_are_listed_by_kind_and_language():
-    assert listed_phrases("rather", language="es") == ["en vez de", "en vez del", "en lugar de", "en lugar del"]
+    assert negation_phrases("rather", language="es") == ["en vez de", "en vez del", "en lugar de", "en lugar del"]

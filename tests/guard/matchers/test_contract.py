@@ -27,14 +27,14 @@ SAMPLES = {
 NEW_MATCHER = """
 from hardwon.guard.matchers import counting
 
-read = int
+parse_value = int
 
 
-def measure(limit, name, text):
+def counts_in_text(limit, name, text):
     return [sum(len(line) > limit for line in text.splitlines())]
 
 
-def holds(limit, target):
+def matches_target(limit, target):
     counts = target.file and counting.MatchCounts("max_width", limit, target, target.file)
     return bool(counts and counts.patterns_with_more_matches())
 
@@ -47,15 +47,15 @@ NEW_ROW = 'Field("max_width", "Widest line", "number", 0, "a wider line", top=Fa
 
 @pytest.mark.parametrize("name", ENTRY_FIELDS)
 def test_each_row_has_a_module_that_fits_its_traits(name):
-    module = matchers.get(name)
-    assert all(callable(getattr(module, part)) for part in ("read", "holds", "describe"))
-    assert hasattr(module, "measure") == (name in TEXT_TESTS)
+    module = matchers.load_matcher(name)
+    assert all(callable(getattr(module, part)) for part in ("parse_value", "matches_target", "describe"))
+    assert hasattr(module, "counts_in_text") == (name in TEXT_TESTS)
     assert (name in SAMPLES) == (name in FILE_TESTS)
 
 
 def test_each_matcher_has_a_row():
     modules = [one.name for one in pkgutil.iter_modules(matchers.__path__)]
-    assert {name for name in modules if hasattr(matchers.get(name), "holds")} == ENTRY_FIELDS.keys()
+    assert {name for name in modules if hasattr(matchers.load_matcher(name), "matches_target")} == ENTRY_FIELDS.keys()
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -80,4 +80,4 @@ def test_other_spellings_and_a_users_notes(text, meant):
     ],
 )
 def test_the_short_form_is_written_only_where_it_says_the_same(entry, is_short):
-    assert ("match" not in fields.to_short_form(fields.validate_fields({"match": entry}))) == is_short
+    assert ("match" not in fields.flatten_single_match_entry(fields.validate_fields({"match": entry}))) == is_short

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evals import secrets
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets import redact, redact_json
 
 VALUE = "Zq8x" + "Lm3vT9" * 6
 
@@ -64,7 +64,10 @@ def test_other_text_is_untouched(text):
 
 
 def test_a_value_is_judged_by_its_name():
-    assert redact_all({"db_password": "swordfish", "note": ["fine"]}) == {"db_password": "[REDACTED]", "note": ["fine"]}
+    assert redact_json({"db_password": "swordfish", "note": ["fine"]}) == {
+        "db_password": "[REDACTED]",
+        "note": ["fine"],
+    }
 
 
 _PIECES = ["password", "token", "=", ":", " ", '"', "'", "Bearer ", "://", "@", "a1b2c3d4", "sk-", "\ud800", "[", "\n"]

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from hardwon.guard.prefilter import prefilter_text
-from hardwon.guard.shell import read
+from hardwon.guard.shell import parse_line
 
 BASH = shutil.which("bash")
 pytestmark = pytest.mark.skipif(not BASH, reason="needs bash")
@@ -180,7 +180,7 @@ def stubs(reading):
 @pytest.mark.parametrize("seed", range(150))
 def test_the_reader_agrees_with_bash(bash, seed):
     line = Lines(seed).script(3)
-    reading = read(line)
+    reading = parse_line(line)
     numbers = stubs(reading)
     assert reading.problem == "", line
     assert sorted(numbers.values()) == sorted(bash(line)[1]), line

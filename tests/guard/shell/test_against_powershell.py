@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.guard.shell import read
+from hardwon.guard.shell import parse_line
 from hardwon.guard.shell.powershell import as_bash
 
 PWSH = Path(__file__).parents[3] / ".clients/tools/bin/pwsh"
@@ -57,7 +57,7 @@ def test_the_same_commands_and_arguments(home):
     wrong = []
     for line, parsed in zip(LINES, json.loads(done.stdout), strict=True):
         assert not parsed["errors"], line
-        reading = read(as_bash(line))
+        reading = parse_line(as_bash(line))
         ours = sorted(one.words for one in reading.commands if one.words != ["test", "x"])
         theirs = sorted([words[0].removesuffix(".exe"), *words[1:]] for words in parsed["commands"])
         wrong += [(line, ours, reading.problem)] if ours != theirs or reading.problem else []

@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.guard.prefilter import prefilter_text
-from hardwon.guard.shell import read
+from hardwon.guard.shell import parse_line
 from hardwon.guard.shell.patterns import Pattern, matches
 
 # Each pattern, the lines that it matches, and lines that it does not.
@@ -50,7 +50,7 @@ CASES = {
 
 
 def found(pattern, line, through_runners=False):
-    return any(matches(Pattern(pattern), command, through_runners) for command in read(line).commands)
+    return any(matches(Pattern(pattern), command, through_runners) for command in parse_line(line).commands)
 
 
 @pytest.mark.parametrize(("pattern", "line"), [(key, line) for key, (lines, _) in CASES.items() for line in lines])

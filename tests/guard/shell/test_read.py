@@ -6,18 +6,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardwon.guard import prefilter
-from hardwon.guard.shell import read
-from hardwon.guard.shell.file_access import reads, writes
+from hardwon.guard.shell import parse_line
+from hardwon.guard.shell.file_access import file_writes_in_line, paths_read_by_line
 
 
 def commands(line, wrappers=()):
-    reading = read(line, wrappers)
+    reading = parse_line(line, wrappers)
     assert reading.problem == ""
     return [" ".join(command.words) for command in reading.commands]
 
 
 def named(line, program):
-    return next(command for command in read(line).commands if command.words[0] == program)
+    return next(command for command in parse_line(line).commands if command.words[0] == program)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_seen_through(line):
     ],
 )
 def test_runners(runner):
-    first, *_, last = read(f"{runner} a -m 1").commands
+    first, *_, last = parse_line(f"{runner} a -m 1").commands
     assert (first.by_runner, last.by_runner, last.words) == (False, True, ["a", "-m", "1"])
 
 
@@ -247,7 +247,7 @@ def test_after(line, after):
     ],
 )
 def test_a_line_that_does_not_parse_gives_guesses(line):
-    reading = read(line)
+    reading = parse_line(line)
     assert reading.problem == "unparsed"
     assert ["a", "1"] in [command.words for command in reading.commands]
 
@@ -272,7 +272,7 @@ LARGE = {
 @pytest.mark.parametrize("name", LARGE)
 def test_limits(name):
     line, problem = LARGE[name]
-    assert read(line).problem == problem
+    assert parse_line(line).problem == problem
 
 
 PIECES = [
@@ -287,23 +287,23 @@ PIECES = [
 @settings(max_examples=500, deadline=None, database=None, derandomize=True)
 @given(st.text() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_no_text_raises_or_slips_past_the_cheap_tests(line):
-    reading = read(line)
+    reading = parse_line(line)
     assert all(command.words for command in reading.commands)
-    assert all(0 <= write.index < len(reading.commands) for write in writes(reading))
-    assert prefilter.may_write(line) or not writes(reading)
-    assert prefilter.may_read(line) or not reads(reading)
+    assert all(0 <= write.index < len(reading.commands) for write in file_writes_in_line(reading))
+    assert prefilter.may_write(line) or not file_writes_in_line(reading)
+    assert prefilter.may_read(line) or not paths_read_by_line(reading)
 
 
 @pytest.mark.parametrize("order", ["{read}; {package}", "{package}; {read}"])
 def test_the_grammar_loads_beside_its_package(order):
-    steps = order.format(read="assert not read('(a)').problem", package="import tree_sitter, tree_sitter_bash")
-    subprocess.run([sys.executable, "-c", f"from hardwon.guard.shell import read; {steps}"], check=True)
+    steps = order.format(read="assert not parse_line('(a)').problem", package="import tree_sitter, tree_sitter_bash")
+    subprocess.run([sys.executable, "-c", f"from hardwon.guard.shell import parse_line; {steps}"], check=True)
 
 
 def test_reading_imports_nothing_costly():
     code = (
-        "import sys; before = set(sys.modules); from hardwon.guard.shell import file_access, patterns, read; "
-        "file_access.writes(read('(echo a >b; npx c)')); print(*set(sys.modules) - before)"
+        "import sys; before = set(sys.modules); from hardwon.guard.shell import file_access, patterns, parse_line; "
+        "file_access.file_writes_in_line(parse_line('(echo a >b; npx c)')); print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
     assert not {"typing", "pathlib", "dataclasses", "importlib.resources"} & set(loaded)

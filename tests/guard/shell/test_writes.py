@@ -1,8 +1,8 @@
 import pytest
 
 from hardwon.guard.prefilter import may_read, may_write
-from hardwon.guard.shell import read
-from hardwon.guard.shell.file_access import reads, writes
+from hardwon.guard.shell import parse_line
+from hardwon.guard.shell.file_access import file_writes_in_line, paths_read_by_line
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,9 @@ from hardwon.guard.shell.file_access import reads, writes
     ],
 )
 def test_writes(line, expected):
-    found = writes(read(line))
+    found = file_writes_in_line(parse_line(line))
     assert ", ".join(f"{write.kind} {write.path}" for write in found) == expected
-    assert may_write(line) or not writes
+    assert may_write(line) or not file_writes_in_line
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_writes(line, expected):
     ],
 )
 def test_text(line, text, removed):
-    (write,) = writes(read(line))
+    (write,) = file_writes_in_line(parse_line(line))
     assert (write.text, write.removed) == (text, removed)
 
 
@@ -73,7 +73,7 @@ def test_text(line, text, removed):
     ],
 )
 def test_sources(line, expected):
-    assert [(write.source, write.path) for write in writes(read(line))] == expected
+    assert [(write.source, write.path) for write in file_writes_in_line(parse_line(line))] == expected
 
 
 @pytest.mark.parametrize(
@@ -89,11 +89,11 @@ def test_sources(line, expected):
     ],
 )
 def test_globs(line, path, glob):
-    assert [(write.path, write.glob) for write in writes(read(line))] == [(path, glob)]
+    assert [(write.path, write.glob) for write in file_writes_in_line(parse_line(line))] == [(path, glob)]
 
 
 def test_a_write_names_its_command():
-    assert [write.index for write in writes(read("a; b $(c) >x; sudo rm y"))] == [2, 4]
+    assert [write.index for write in file_writes_in_line(parse_line("a; b $(c) >x; sudo rm y"))] == [2, 4]
 
 
 @pytest.mark.parametrize(
@@ -108,5 +108,5 @@ def test_a_write_names_its_command():
     ],
 )
 def test_reads(line, expected):
-    assert reads(read(line)) == expected
+    assert paths_read_by_line(parse_line(line)) == expected
     assert may_read(line)

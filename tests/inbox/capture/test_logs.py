@@ -26,7 +26,7 @@ error: the build failed
 
 
 def found(text):
-    return [(one.line, one.kind, one.text) for one in logs.passages(text)]
+    return [(one.line, one.kind, one.text) for one in logs.split_into_passages(text)]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def found(text):
 )
 def test_a_log_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "log.md").write_bytes(saved.encode())
-    assert [(one.line, one.kind, one.text) for one in logs.read(tmp_path / "log.md")] == [
+    assert [(one.line, one.kind, one.text) for one in logs.read_log_passages(tmp_path / "log.md")] == [
         (6, "debugging", "09:40 Fixed the importer."),
         (10, "lesson", "Vacuum needs twice the disk space, which the small build machines do not have."),
     ]
@@ -101,11 +101,11 @@ def test_a_secret_is_not_repeated():
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, content, cause):
     (tmp_path / "log.md").write_bytes(content)
     with pytest.raises(BadInput, match=cause):
-        logs.read(tmp_path / "log.md")
+        logs.read_log_passages(tmp_path / "log.md")
 
 
 def test_a_link_out_of_the_project_is_no_log(project, tmp_path):
     (tmp_path / "private.md").write_text("Lesson: not yours")
     own = project.write("memory/2026-03-11.md", "")
     own.with_name("2026-03-12.md").symlink_to(tmp_path / "private.md")
-    assert logs.list_all(project.root) == [own]
+    assert logs.find_daily_logs(project.root) == [own]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.inbox.capture.reports import event_from
+from hardwon.inbox.capture.reports import event_from_report
 
 LINE = {"ts": "2026-03-02T09:10:00Z", "type": "mistake", "problem": "sed -i failed", "tags": ["sed"], "os": "macOS"}
 
@@ -53,7 +53,7 @@ def test_like_lines_are_so_many_events_but_the_same_input_adds_none(project):
     ],
 )
 def test_values_as_they_are_typed(given, name, value):
-    assert getattr(event_from(LINE | given), name) == value
+    assert getattr(event_from_report(LINE | given), name) == value
 
 
 def test_feedback_is_labelled_and_recorded_unless_dry(project, tmp_path):

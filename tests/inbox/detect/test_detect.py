@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.base.hook_event import MARK
-from hardwon.inbox.detect import Signal, detect
+from hardwon.inbox.detect import MessageClassification, classify_feedback
 
 LABELLED = {
     "none": [
@@ -73,7 +73,7 @@ LABELLED = {
 
 @pytest.mark.parametrize(("text", "label"), [(text, label) for label, texts in LABELLED.items() for text in texts])
 def test_labels(text, label):
-    assert detect(text).label == label
+    assert classify_feedback(text).label == label
 
 
 @pytest.mark.parametrize(
@@ -97,26 +97,26 @@ def test_labels(text, label):
     ],
 )
 def test_what_no_person_said_to_the_agent_is_nothing(text):
-    assert detect(text).label == "none"
+    assert classify_feedback(text).label == "none"
 
 
 @pytest.mark.parametrize(
     "paste", ["```\n" + "x = 1\n" * 200_000 + "```", "12:00:01 INFO ready\n" * 50_000], ids=["code", "log"]
 )
 def test_a_rule_is_found_before_and_after_a_huge_paste(paste):
-    assert detect(f"never use npm here\n{paste}").statement == "never use npm here"
-    assert detect(f"{paste}\nnever use npm here").statement == "never use npm here"
+    assert classify_feedback(f"never use npm here\n{paste}").statement == "never use npm here"
+    assert classify_feedback(f"{paste}\nnever use npm here").statement == "never use npm here"
 
 
 @pytest.mark.parametrize("text", ["use pnpm", "run it with uv instead", "not on main", "usa pnpm"])
 def test_words_after_a_rejected_call_correct_it(text):
-    assert detect(text, "rejected").label == "correction"
-    assert detect(text, "start").label == "none"
+    assert classify_feedback(text, "rejected").label == "correction"
+    assert classify_feedback(text, "start").label == "none"
 
 
 @pytest.mark.parametrize("text", ["continue", "sorry, go ahead", "what does that command do?", "try again"])
 def test_not_all_that_follows_a_rejected_call_corrects_it(text):
-    assert detect(text, "rejected").label == "none"
+    assert classify_feedback(text, "rejected").label == "none"
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_not_all_that_follows_a_rejected_call_corrects_it(text):
     ],
 )
 def test_the_statement_is_cut_out(text, statement):
-    signal = detect(text)
+    signal = classify_feedback(text)
     assert signal.label in ("rule", "correction")
     assert signal.statement == statement
 
@@ -180,7 +180,7 @@ def test_the_statement_is_cut_out(text, statement):
     ],
 )
 def test_cutting_never_turns_a_ban_into_an_order(text, kept):
-    assert kept in detect(text).statement
+    assert kept in classify_feedback(text).statement
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_cutting_never_turns_a_ban_into_an_order(text, kept):
     ],
 )
 def test_a_request_to_record(text, wanted):
-    assert detect(text).wants_recorded is wanted
+    assert classify_feedback(text).wants_recorded is wanted
 
 
 @pytest.mark.parametrize(
@@ -248,7 +248,7 @@ def test_a_request_to_record(text, wanted):
     ],
 )
 def test_a_complaint_of_having_said_it_before(text, repeated):
-    signal = detect(text)
+    signal = classify_feedback(text)
     assert signal.label in ("rule", "correction")
     assert signal.repeated is repeated
 
@@ -257,8 +257,8 @@ def test_a_complaint_of_having_said_it_before(text, repeated):
     st.lists(st.sampled_from([*" ".join(LABELLED["rule"] + LABELLED["correction"]).split(), *'.,:?\n"`<>', "remember"]))
 )
 def test_any_words_in_any_order_give_a_signal(words):
-    signal = detect(" ".join(words), "rejected")
-    assert isinstance(signal, Signal)
+    signal = classify_feedback(" ".join(words), "rejected")
+    assert isinstance(signal, MessageClassification)
     assert 0 <= signal.probability <= 1
     assert len(signal.statement) <= 400
 
@@ -276,4 +276,4 @@ def test_any_words_in_any_order_give_a_signal(words):
     ],
 )
 def test_a_program_s_name_exclaimed_after_a_call_is_a_correction(text, after, label):
-    assert detect(text, after).label == label
+    assert classify_feedback(text, after).label == label

@@ -5,7 +5,7 @@ import pytest
 
 from evals import detection, drafting, recall
 from hardwon.base.errors import BadInput
-from hardwon.inbox.detect import WORDING, cue_sentences, detect
+from hardwon.inbox.detect import WORDING, classify_feedback, cue_sentences
 from training import sources, tables
 from training.fitting import fit
 from training.sources import Message
@@ -21,7 +21,9 @@ def test_fitted_weights_label_messages_that_they_were_not_fitted_on():
     held_out = written[::4]
     texts = {message.text for message in held_out}
     weights = fit([message for message in written if message.text not in texts], [])
-    found = detection.figures([(message, detect(message.text, weights=weights).label) for message in held_out])
+    found = detection.figures(
+        [(message, classify_feedback(message.text, weights=weights).label) for message in held_out]
+    )
     assert min(one["f1"] for one in found.values()) > 0.8
 
 
@@ -32,7 +34,7 @@ def test_the_shipped_weights_tell_rules_from_requests_that_they_were_not_fitted_
     prompts = [text for _, _, parts in recall.suites(None) for part in parts.values() for text in part["unrelated"]]
     messages += [Message(str(text), "none") for text in prompts]
     unseen = [message for message in messages if message.text.lower() not in trained]
-    found = detection.figures([(message, detect(message.text).label) for message in unseen])
+    found = detection.figures([(message, classify_feedback(message.text).label) for message in unseen])
     assert len(unseen) > 600
     assert found["correction_or_rule"]["f1"] > 0.8
 

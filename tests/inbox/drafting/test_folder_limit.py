@@ -5,7 +5,7 @@ import pytest
 from hardwon.base.rule import Rule
 from hardwon.guard.examples import failing_examples, matches_example
 from hardwon.inbox.drafting.draft import limit_to_folder
-from hardwon.inbox.grammar import draft
+from hardwon.inbox.grammar import draft_rule
 from hardwon.rules.fields import validate_fields
 
 
@@ -26,24 +26,24 @@ def write(path, content="x"):
     ],
 )
 def test_a_rule_holds_only_in_its_folder(sentence, stopped, passed):
-    rule = limit_to_folder(draft(sentence), "apps/web")
+    rule = limit_to_folder(draft_rule(sentence), "apps/web")
     assert [one for one in stopped + passed if matches_example(rule, one)] == stopped
     assert rule.examples["match"] and failing_examples(rule) == []
 
 
 def test_a_requirement_counts_the_folders_edits_wherever_the_commit_is_made():
-    rule = limit_to_folder(draft("Run pytest before committing"), "services/api")
+    rule = limit_to_folder(draft_rule("Run pytest before committing"), "services/api")
     assert (rule.paths, rule.command, rule.match) == (["services/api/**/*.py"], ["git commit"], [])
 
 
 def test_a_folders_name_is_no_glob():
-    rule = limit_to_folder(draft("Never edit `*.css`"), "app/[id]")
+    rule = limit_to_folder(draft_rule("Never edit `*.css`"), "app/[id]")
     assert matches_example(rule, write("app/[id]/a.css")) and not matches_example(rule, write("app/i/a.css"))
 
 
 def test_advice_is_shown_in_the_folder():
-    assert limit_to_folder(draft("Never make assumptions, ask me first"), "web").fields.keys() >= {"scope"}
-    assert limit_to_folder(draft("Use type hints in Python"), "api").scope == ["api/**/*.py"]
+    assert limit_to_folder(draft_rule("Never make assumptions, ask me first"), "web").fields.keys() >= {"scope"}
+    assert limit_to_folder(draft_rule("Use type hints in Python"), "api").scope == ["api/**/*.py"]
 
 
 def test_a_tool_has_no_folder():
@@ -60,7 +60,9 @@ def propose_from_nested_file(project, fields):
     project.commit({"docs/AGENTS.md": "- Prose here should be formal, without contractions of any kind.\n"})
     project.run("learn")
     (item,) = project.run("learn", "--pending")["items"]
-    project.write("draft.md", f"---\nbecause: [item:{item['id']}]\nenforce: deny\n{fields}\n---\n# Write formal prose\n")
+    project.write(
+        "draft.md", f"---\nbecause: [item:{item['id']}]\nenforce: deny\n{fields}\n---\n# Write formal prose\n"
+    )
     return json.loads(project.cli("--json", "propose", "--dry-run", "draft.md").stdout)["proposals"][0]
 
 

@@ -8,7 +8,7 @@ from evals.drafting import DATA, judge
 from hardwon.base.errors import BadInput
 from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.guard.examples import failing_examples
-from hardwon.inbox.grammar import MAX_SENTENCE, draft, rule_type
+from hardwon.inbox.grammar import MAX_SENTENCE, draft_rule, rule_type
 from hardwon.rules.fields import validate_fields
 
 CASES = [
@@ -19,7 +19,7 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["sentence"])
 def test_a_draft_stops_what_its_sentence_bans_and_nothing_else(case):
     assert judge(case) is None
-    assert failing_examples(draft(case["sentence"])) == []
+    assert failing_examples(draft_rule(case["sentence"])) == []
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_draft_stops_what_its_sentence_bans_and_nothing_else(case):
     ],
 )
 def test_the_title_gives_the_order_and_the_body_the_rest(sentence, title, body):
-    rule = draft(sentence)
+    rule = draft_rule(sentence)
     assert (rule.title, rule.body) == (title, body)
 
 
@@ -57,7 +57,7 @@ def test_the_title_gives_the_order_and_the_body_the_rest(sentence, title, body):
     ],
 )
 def test_type_and_enforcement_follow_the_wording(sentence, kind, enforce):
-    rule = draft(sentence)
+    rule = draft_rule(sentence)
     assert (rule.type, rule_type(sentence), rule.fields.get("enforce")) == (kind, kind, enforce)
 
 
@@ -72,7 +72,7 @@ def test_type_and_enforcement_follow_the_wording(sentence, kind, enforce):
     ],
 )
 def test_advice_says_when_it_matters(sentence, shown):
-    rule = draft(sentence)
+    rule = draft_rule(sentence)
     assert rule.is_advice
     assert {name: rule.fields[name] for name in ("load", "scope", "triggers") if name in rule.fields} == shown
 
@@ -101,23 +101,23 @@ def test_advice_says_when_it_matters(sentence, shown):
     ],
 )
 def test_the_last_call_says_what_was_meant_if_it_leaves_no_doubt(sentence, action, title, matchers):
-    rule = draft(sentence, [action])
+    rule = draft_rule(sentence, [action])
     assert (rule.title, rule.requires or rule.command or rule.paths) == (title, matchers)
 
 
 def test_a_requirement_counts_only_the_files_that_its_command_checks():
-    assert draft("run pytest before committing").paths == ["*.py"]
-    assert draft("after editing `api/*.proto`, run `make proto`").paths == ["api/*.proto"]
+    assert draft_rule("run pytest before committing").paths == ["*.py"]
+    assert draft_rule("after editing `api/*.proto`, run `make proto`").paths == ["api/*.proto"]
 
 
 def test_a_recent_command_is_an_example_unless_it_holds_a_secret():
     secret = ToolCall("npm install --token=ghp_" + "a1B2" * 9)
-    assert draft("never use npm", [secret, ToolCall("npm i zod")]).examples["match"][0] == "npm i zod"
+    assert draft_rule("never use npm", [secret, ToolCall("npm i zod")]).examples["match"][0] == "npm i zod"
 
 
 def test_a_long_text_is_kept_whole_as_advice():
     text = "Never use npm. " + "It is slow. " * (MAX_SENTENCE // 10) + "Except for releases."
-    rule = draft(text)
+    rule = draft_rule(text)
     assert rule.is_advice and rule.body.endswith("Except for releases.")
 
 
@@ -132,12 +132,12 @@ def test_a_long_text_is_kept_whole_as_advice():
     ],
 )
 def test_a_word_of_prohibition_is_not_always_a_ban(sentence):
-    assert draft(sentence).is_advice
+    assert draft_rule(sentence).is_advice
 
 
 def test_a_blank_sentence_is_refused():
     with pytest.raises(BadInput, match="needs words"):
-        draft(" \n")
+        draft_rule(" \n")
 
 
 WORDS = [word for case in CASES for word in case["sentence"].split()] + list("`'\"()[]{}|*\\:,;.\n\ud800")
@@ -146,17 +146,17 @@ WORDS = [word for case in CASES for word in case["sentence"].split()] + list("`'
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=12).map(" ".join).filter(str.strip))
 def test_any_words_give_a_valid_rule_whose_examples_hold(sentence):
-    rule = draft(sentence, [ToolCall("npm install")])
+    rule = draft_rule(sentence, [ToolCall("npm install")])
     assert rule.slug.isascii() and rule.title and "\n" not in rule.title
     assert validate_fields(rule.fields) == rule.fields
     assert failing_examples(rule) == []
 
 
 def test_prose_after_a_program_is_not_its_argument():
-    assert draft("never use Node 16").is_advice
-    assert draft("Run pre-commit hooks before making PRs").requires == ["pre-commit"]
+    assert draft_rule("never use Node 16").is_advice
+    assert draft_rule("Run pre-commit hooks before making PRs").requires == ["pre-commit"]
 
 
 def test_the_title_is_the_sentence_that_is_enforced():
-    rule = draft("Run `make check` before committing. Never commit half-done work.")
+    rule = draft_rule("Run `make check` before committing. Never commit half-done work.")
     assert (rule.title, rule.requires) == ("Run `make check` before committing", ["make check"])

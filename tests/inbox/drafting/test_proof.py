@@ -6,7 +6,7 @@ from hardwon.base.strings import estimate_tokens
 from hardwon.inbox.drafting import guide
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import backtests
-from hardwon.inbox.proof.backtests import backtest_all
+from hardwon.inbox.proof.backtests import summarise_full_backtest
 from tests.inbox.drafting.drafts import NPM, problems, propose, rule_file
 
 PRINTS = rule_file(
@@ -133,8 +133,8 @@ def test_a_cached_backtest_equals_a_fresh_one_as_calls_come_in(project, monkeypa
     for n, line in enumerate(["npm i", "echo 1 > a.py", "git commit", "ls", "pytest", "git commit", "npm ci"] * 2):
         chats[n % 3].ran(line)
         with project.store() as store:
-            for rule, cached in zip(rules, backtests.run(store, rules), strict=True):
-                assert cached.as_json() == backtest_all(store, [rule])[0].as_json()
+            for rule, cached in zip(rules, backtests.backtest_on_calls(store, rules), strict=True):
+                assert cached.as_json() == summarise_full_backtest(store, [rule])[0].as_json()
 
 
 def test_the_guide_is_short_and_its_rules_are_valid(project):
@@ -142,6 +142,8 @@ def test_the_guide_is_short_and_its_rules_are_valid(project):
     assert estimate_tokens(text) < 2500
     assert all(name in text for name in ENTRY_FIELDS.keys() - {"new"})
     assert propose(project, text.split("```")[1].strip(), "--dry-run")["proof"]["ok"]
-    recipes = [line.split("`")[-2] for line in guide.text().split("## Recipes")[1].splitlines() if line[:2] == "- "]
+    recipes = [
+        line.split("`")[-2] for line in guide.guide_text().split("## Recipes")[1].splitlines() if line[:2] == "- "
+    ]
     assert recipes
     assert [Draft.parse(rule_file(f"match: {one}"), one).problems for one in recipes] == [[]] * len(recipes)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.base.rule import Rule
-from hardwon.inbox.drafting.similarity import MAX_RELATED, SimilarityIndex, titles_agree, titles_conflict
+from hardwon.inbox.drafting.similarity import MAX_RELATED, SimilarityIndex, titles_are_equivalent, titles_conflict
 from hardwon.rules.fields import validate_fields
 
 SAME = [
@@ -71,7 +71,7 @@ NEITHER = [
 )
 def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     for one, other in ((a, b), (b, a)):
-        assert (titles_agree(one, other), titles_conflict(one, other)) == expected
+        assert (titles_are_equivalent(one, other), titles_conflict(one, other)) == expected
         index = SimilarityIndex([("key", Rule("", one))])
         assert (bool(index.duplicates(Rule("", other))), bool(index.conflicts(Rule("", other)))) == expected
 
@@ -89,7 +89,7 @@ def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     ],
 )
 def test_related_titles_share_most_terms_and_never_oppose(a, b, expected):
-    assert bool(SimilarityIndex([(1, Rule("", a))]).related(Rule("", b))) == expected
+    assert bool(SimilarityIndex([(1, Rule("", a))]).find_related_rules(Rule("", b))) == expected
 
 
 def test_rules_with_the_same_matchers_are_duplicates():
@@ -124,8 +124,8 @@ def test_numbered_rules_stay_apart():
     rule = Rule("", "cache the results of query 7 for a day")
 
     assert index.duplicates(rule) == [7]
-    assert index.related(rule) == [7]
-    assert len(index.related(Rule("", "Cache the result of a query for a day"))) == MAX_RELATED
+    assert index.find_related_rules(rule) == [7]
+    assert len(index.find_related_rules(Rule("", "Cache the result of a query for a day"))) == MAX_RELATED
 
 
 WORDS = st.sampled_from(
@@ -136,11 +136,15 @@ TITLES = st.lists(WORDS, max_size=6).map(" ".join)
 
 @given(TITLES, TITLES)
 def test_the_index_agrees_with_the_pairwise_answers(a, b):
-    assert titles_agree(a, a) and not titles_conflict(a, a)
-    assert (titles_agree(a, b), titles_conflict(a, b)) == (titles_agree(b, a), titles_conflict(b, a)) != (True, True)
+    assert titles_are_equivalent(a, a) and not titles_conflict(a, a)
+    assert (
+        (titles_are_equivalent(a, b), titles_conflict(a, b))
+        == (titles_are_equivalent(b, a), titles_conflict(b, a))
+        != (True, True)
+    )
     index = SimilarityIndex([(1, Rule("", a))])
     assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (
-        titles_agree(a, b),
+        titles_are_equivalent(a, b),
         titles_conflict(a, b),
     )
 

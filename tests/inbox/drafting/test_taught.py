@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.inbox.grammar import draft, interpret_sentence
+from hardwon.inbox.grammar import draft_rule, interpret_sentence
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def taught(project):
 )
 def test_shell_lines(taught, sentence, stopped, passed):
     chat = taught(sentence)
-    assert not draft(sentence).is_advice
+    assert not draft_rule(sentence).is_advice
     assert [line for line in stopped + passed if chat.bash(line).decision == "deny"] == stopped
 
 
@@ -134,10 +134,10 @@ def test_what_is_not_understood_has_no_matcher_and_says_why(sentence, reason):
 
 @pytest.mark.parametrize("sentence", ["Avoid `Any`", "always avoid sudo", "Evita `console.log`"])
 def test_avoid_warns(sentence):
-    assert draft(sentence).fields["enforce"] == "warn"
+    assert draft_rule(sentence).fields["enforce"] == "warn"
 
 
 @pytest.mark.parametrize("sentence", ["Never run git clean", "never edit dist/", "run pytest before you finish"])
 def test_the_short_form_is_written_where_it_says_the_rule(sentence):
-    rule = draft(sentence)
+    rule = draft_rule(sentence)
     assert rule.entries and not rule.match

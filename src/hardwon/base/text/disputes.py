@@ -12,7 +12,7 @@ _MAX_MESSAGE = 2000  # characters looked at
 _REACH = 5  # words between a thing and what is said of it
 
 
-def blames_a_rule(text: str) -> bool:
+def says_rule_is_wrong(text: str) -> bool:
     """Returns whether the text says that a rule is wrong, as in "the hook is too strict"."""
     for sentence in _split_sentences(text):
         faults = [

@@ -19,11 +19,11 @@ _CHECKING = frozenset(("confirm", "verify", "check", "ensure", "sure", "see", "m
 _PLANNING = frozenset(("to", "please", "ll", "ill", "will", "let"))
 
 
-def listed_phrases(*kinds: str, language: str = "") -> list[str]:
+def negation_phrases(*kinds: str, language: str = "") -> list[str]:
     """Returns the phrases in the given sections of data/negation.txt, for one language or for all."""
     lists = [(title.split(), text) for title, text in _load_lists().items() if title]
     chosen = [text for (spoken, kind), text in lists if kind in kinds and language in ("", spoken)]
-    return list(dict.fromkeys(phrase for text in chosen for phrase in word_lists.phrases(text)))
+    return list(dict.fromkeys(phrase for text in chosen for phrase in word_lists.parse_phrase_list(text)))
 
 
 def find_negations(words: list[str]) -> list[tuple[str, int, int]]:
@@ -72,7 +72,7 @@ def _phrase_table() -> dict[tuple[str, ...], str]:
     return {
         tuple(one.folded for one in tokenise(phrase)): kind
         for kind in (*KINDS, "none")
-        for phrase in listed_phrases(kind)
+        for phrase in negation_phrases(kind)
     }
 
 
@@ -81,7 +81,7 @@ def _first_words_of_negations() -> frozenset[str]:
     return frozenset(phrase[0] for phrase in _phrase_table())
 
 
-def is_asserted(text: str, start: int) -> bool:
+def is_stated_as_fact(text: str, start: int) -> bool:
     """Returns whether the text from `start` on is stated as a fact, rather than denied or doubted.
 
     In "I cannot say that the tests pass", "the tests pass" is not.

@@ -17,7 +17,7 @@ _JOINING = ("and", "then", "but", "so")
 _NOT_NOUNS = ("determiners", "objects", "leading", "vague")
 
 
-class Request:
+class ActionRequest:
     """One request in a person's message, described by the objects of its verb.
 
     `heads` holds the last word of each object, and `others` the words before it. `names` are objects that are a file or
@@ -34,13 +34,13 @@ class Request:
         self.places: list[str] = []
 
 
-def requests_for(text: str, phrase: str) -> list[Request]:
+def find_action_requests(text: str, phrase: str) -> list[ActionRequest]:
     """Finds where a message asks for the action that `phrase` names.
 
     It finds "commit" in "commit and push it", but not in "don't commit yet", "who made this commit?" or a pasted log. A
     sentence that forbids the action cancels earlier requests for it.
     """
-    wanted, found, said = [token.folded for token in tokenise(phrase)], list[Request](), list[str]()
+    wanted, found, said = [token.folded for token in tokenise(phrase)], list[ActionRequest](), list[str]()
     for sentence in sentences(extract_prose(text)):
         tokens = [part for token in sentence for part in _split_code_token(token)]
         words = [token.folded for token in tokens]
@@ -51,7 +51,7 @@ def requests_for(text: str, phrase: str) -> list[Request]:
             elif role := _grammatical_role(tokens, at, at + len(wanted)):
                 is_general = role == "verb" and len(wanted) == 1 and is_in_word_list(wanted[0], "general")
                 found.append(
-                    _add_banned_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at])
+                    _add_verb_objects(ActionRequest(not is_general), tokens[at + len(wanted) :], said + words[:at])
                 )
         said += words
     return found
@@ -123,7 +123,7 @@ def _is_postponed(sentence: list[Token], clause: list[str]) -> bool:
     return _has_listed_word(clause, "postponing") or awaits_person or ("only" in words and bool(conditions))
 
 
-def _add_banned_objects(request: Request, following: list[Token], earlier: list[str]) -> Request:
+def _add_verb_objects(request: ActionRequest, following: list[Token], earlier: list[str]) -> ActionRequest:
     groups: list[list[str]] = [[]]
     is_direct = True
     for token in following:
@@ -158,7 +158,7 @@ def _has_listed_word(words: list[str], listed: str) -> bool:
 
 @cache
 def _word_list(listed: str) -> list[str]:
-    return word_lists.phrases(_load_lists()[listed])
+    return word_lists.parse_phrase_list(_load_lists()[listed])
 
 
 @cache

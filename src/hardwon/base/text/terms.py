@@ -42,7 +42,7 @@ _ENDINGS = (
 _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 
 
-def terms(text: str) -> list[str]:
+def search_terms(text: str) -> list[str]:
     """Returns the search terms of a text, in order, repeats kept."""
     return terms_from_parts(split_into_word_parts(text))
 
@@ -55,7 +55,7 @@ def split_into_word_parts(text: str) -> list[str]:
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
     if not text.isascii():
-        text = _separate_scripts(normalise_letters(text))
+        text = _split_cjk_and_punctuation(normalise_letters(text))
     for name, spelling in _SYMBOLIC_NAMES:
         text = text.replace(name, spelling)
     found = []
@@ -121,7 +121,7 @@ def stem(word: str, only_inflections: bool = False) -> str:
     return word
 
 
-def _separate_scripts(text: str) -> str:
+def _split_cjk_and_punctuation(text: str) -> str:
     """Replaces non-ASCII punctuation with spaces, and splits Chinese, Japanese and Korean text from adjacent words."""
     from unicodedata import category
 

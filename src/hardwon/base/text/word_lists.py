@@ -22,7 +22,7 @@ def read(name: str) -> dict[str, str]:
     return {title: "".join(lines).strip() for title, lines in lists.items()}
 
 
-def phrases(listing: str) -> list[str]:
+def parse_phrase_list(listing: str) -> list[str]:
     """Splits a comma-separated list into phrases, expanding `edit{|s|ing}` to edit, edits and editing."""
     return [
         " ".join(phrase.split())
@@ -42,13 +42,13 @@ def expand_alternatives(entry: str) -> list[str]:
     )
 
 
-def fold(text: str) -> str:
+def fold_text(text: str) -> str:
     return text.lower() if text.isascii() else normalise_letters(text).casefold()
 
 
 def fold_without_apostrophes(text: str) -> str:
     """Lower-cases a text and removes its accents and apostrophes, so that "dont" matches "don't"."""
-    return fold(text).replace("'", "")
+    return fold_text(text).replace("'", "")
 
 
 def normalise_letters(text: str) -> str:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from hardwon.clients import CLIENTS
 from hardwon.clients.claude import KINDS
-from hardwon.clients.health import has_signs_of_use, home_of
-from hardwon.clients.settings.command import PROGRAM, server_command
+from hardwon.clients.health import client_config_folder, has_signs_of_use
+from hardwon.clients.settings.command import PROGRAM, mcp_server_command
 from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
 from hardwon.clients.settings.file import read_setting
 
@@ -20,7 +20,7 @@ HOOK_ENTRIES = HookEntries(
 )
 
 
-def sample_call(root: str, command: str) -> dict[str, object]:
+def sample_hook_payload(root: str, command: str) -> dict[str, object]:
     given = {"command": command}
     return {
         "session_id": "probe",
@@ -31,12 +31,12 @@ def sample_call(root: str, command: str) -> dict[str, object]:
     }
 
 
-def in_use(root: Path) -> bool:
-    return has_signs_of_use("claude", root / ".claude", root / "CLAUDE.md", home_of("claude"))
+def is_client_in_use(root: Path) -> bool:
+    return has_signs_of_use("claude", root / ".claude", root / "CLAUDE.md", client_config_folder("claude"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-    server = server_command(program, shared=shared) if mcp else None
+    server = mcp_server_command(program, shared=shared) if mcp else None
     return HOOK_ENTRIES.install(root, _SHARED if shared else _LOCAL, PROGRAM if shared else program, _SERVERS, server)
 
 
@@ -56,4 +56,4 @@ def has_plugin(root: Path) -> bool:
 
 
 def _settings_files(root: Path) -> list[Path]:
-    return [root / _LOCAL, root / _SHARED, home_of("claude") / "settings.json"]
+    return [root / _LOCAL, root / _SHARED, client_config_folder("claude") / "settings.json"]

@@ -11,10 +11,10 @@ import msgspec
 from hardwon.base import files
 from hardwon.base.errors import BadInput
 from hardwon.base.hook_event import HookEvent
-from hardwon.base.tool_call import Result, ToolCall
+from hardwon.base.tool_call import ToolCall, ToolResult
 from hardwon.clients.claude import failure_result, success_result, to_tool_call
-from hardwon.clients.health import home_of, is_within_any
-from hardwon.clients.payload import clip_output, content_text, object_field, object_list, parse_object, text
+from hardwon.clients.health import client_config_folder, is_within_any
+from hardwon.clients.payload import clip_output, content_text, object_field, object_list, parse_object, text_field
 from hardwon.clients.transcript import (
     Json,
     ReadProgress,
@@ -22,8 +22,8 @@ from hardwon.clients.transcript import (
     first_rows,
     parse_time,
     pop_pending_call,
-    read_lines,
-    read_lines_at,
+    read_jsonl_events,
+    read_jsonl_events_at,
     remember_pending_call,
 )
 from hardwon.clients.typed import text_typed_by_person
@@ -72,12 +72,12 @@ class _Row(TypedDict, total=False):
 _DECODE = msgspec.json.Decoder(_Row).decode
 
 
-def find(roots: list[Path]) -> list[Path]:
+def find_transcripts(roots: list[Path]) -> list[Path]:
     # A folder's name cannot tell repo/two from repo-two, so it only narrows the search.
     names = tuple(_transcript_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
     folders = [
         folder
-        for folder in home_of("claude").glob("projects/*")
+        for folder in client_config_folder("claude").glob("projects/*")
         if _transcript_folder_name(folder.name).startswith(names)
     ]
     is_ours = cache(lambda cwd: is_within_any(cwd, roots))  # thousands of conversations begin in a few folders
@@ -91,13 +91,13 @@ def recognises(path: Path) -> bool:
     return any(row.get("type") in ("user", "assistant") and object_field(row, "message") for row in first_rows(path))
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
+def read_events(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     name = path.stem
-    return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name), _DECODE)
+    return read_jsonl_events(path, bookmark, lambda row, memory: _events_of_row(row, memory, name), _DECODE)
 
 
-def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""), _DECODE)
+def read_events_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    return read_jsonl_events_at(path, places, lambda row, memory: _events_of_row(row, memory, ""), _DECODE)
 
 
 def _transcript_folder_name(path: str) -> str:
@@ -105,7 +105,7 @@ def _transcript_folder_name(path: str) -> str:
 
 
 def _conversation_start_folder(path: Path) -> str:
-    return next((cwd for row in first_rows(path) if (cwd := text(row, "cwd"))), "")
+    return next((cwd for row in first_rows(path) if (cwd := text_field(row, "cwd"))), "")
 
 
 def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
@@ -114,7 +114,10 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         for block in object_list(message, "content"):
             if block.get("type") == "tool_use":
                 call = to_tool_call(
-                    text(block, "name"), object_field(block, "input"), text(row, "cwd"), text(block, "id")
+                    text_field(block, "name"),
+                    object_field(block, "input"),
+                    text_field(row, "cwd"),
+                    text_field(block, "id"),
                 )
                 remember_pending_call(memory, call.id, call)
     elif kind == "user":
@@ -140,7 +143,7 @@ def _is_from_a_person(row: Json) -> bool:
 
 
 def _result_events(row: Json, block: Json, memory: Json, name: str) -> Iterator[HookEvent]:
-    call = pop_pending_call(memory, text(block, "tool_use_id"))
+    call = pop_pending_call(memory, text_field(block, "tool_use_id"))
     output = content_text(block, "content") if (call and call.command) or block.get("is_error") else ""
     result = _read_result(row, block, call or ToolCall(), output)
     if call:
@@ -151,16 +154,16 @@ def _result_events(row: Json, block: Json, memory: Json, name: str) -> Iterator[
         yield from _prompt_events(row, output[said.end() :].partition("\n\nNote: The user's next message")[0], name)
 
 
-def _read_result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
+def _read_result(row: Json, block: Json, call: ToolCall, output: str) -> ToolResult:
     if block.get("is_error") is not True:
         return success_result(call, object_field(row, "toolUseResult"), output)
-    denial = text(row, "toolDenialKind")
+    denial = text_field(row, "toolDenialKind")
     if denial == "user-rejected" or output.startswith(_REJECTED):
-        return Result("rejected")
+        return ToolResult("rejected")
     if denial or _DENIED.match(output):
-        return Result("denied", clip_output(output))
+        return ToolResult("denied", clip_output(output))
     if "<tool_use_error>Sibling tool call errored" in output or output.startswith("<tool_use_error>Cancelled"):
-        return Result("unknown")
+        return ToolResult("unknown")
     return failure_result(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
 
 
@@ -168,7 +171,7 @@ def _prompt_events(row: Json, message: str, name: str) -> Iterator[HookEvent]:
     if words := text_typed_by_person(message):
         by_sdk = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
         event = _make_event("scripted" if by_sdk and not object_field(row, "origin") else "prompt", row, name)
-        event.text, event.id = words, text(row, "uuid")
+        event.text, event.id = words, text_field(row, "uuid")
         yield event
 
 
@@ -176,22 +179,25 @@ def _make_event(kind: str, row: Json, name: str) -> HookEvent:
     return HookEvent(
         kind,
         "claude",
-        text(row, "sessionId") or name,
-        cwd=text(row, "cwd"),
-        subagent=(text(row, "agentId") or "sidechain") if row.get("isSidechain") else "",
-        at=parse_time(text(row, "timestamp")),
-        branch=text(row, "gitBranch"),
+        text_field(row, "sessionId") or name,
+        cwd=text_field(row, "cwd"),
+        subagent=(text_field(row, "agentId") or "sidechain") if row.get("isSidechain") else "",
+        at=parse_time(text_field(row, "timestamp")),
+        branch=text_field(row, "gitBranch"),
     )
 
 
 def find_notes(roots: list[Path]) -> list[Path]:
     """Finds Claude Code's memory notes, of any type."""
     names = {re.sub(r"[^A-Za-z0-9]", "-", str(path)) for root in roots for path in (root, root.resolve())}
-    folders = [home_of("claude") / "projects" / name / "memory" for name in sorted(names)]
+    folders = [client_config_folder("claude") / "projects" / name / "memory" for name in sorted(names)]
     # Not the shared settings: a cloned repository must not choose which of the person's files are read.
     folders += filter(
         None,
-        map(_custom_memory_folder, [roots[0] / ".claude/settings.local.json", home_of("claude") / "settings.json"]),
+        map(
+            _custom_memory_folder,
+            [roots[0] / ".claude/settings.local.json", client_config_folder("claude") / "settings.json"],
+        ),
     )
     return [path for folder in folders for path in sorted(folder.glob("*.md")) if path.is_file()]
 
@@ -210,7 +216,7 @@ def read_feedback_note(path: Path) -> str:
 def _custom_memory_folder(settings: Path) -> Path | None:
     try:
         folder = Path(
-            text(parse_object(files.read_text(settings, 10 * MAX_NOTE_BYTES, "settings")), "autoMemoryDirectory")
+            text_field(parse_object(files.read_text(settings, 10 * MAX_NOTE_BYTES, "settings")), "autoMemoryDirectory")
         )
         return folder.expanduser() if folder.expanduser().is_absolute() else None
     except (OSError, BadInput, RuntimeError):

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import os
 
-from hardwon.base.hook_event import HookEvent, Reply
-from hardwon.base.tool_call import Result, ToolCall
+from hardwon.base.hook_event import HookEvent, HookReply
+from hardwon.base.tool_call import ToolCall, ToolResult
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
     int_field,
-    latest_rows,
     object_field,
+    recent_rows_containing,
     refusal_reason,
     require_object,
     result_from_exit_code,
     string_list,
-    text,
+    text_field,
 )
 
 TYPE_CHECKING = False
@@ -40,35 +40,39 @@ _SHELL_TOOLS = ("Bash", "shell", "shell_command", "exec_command", "local_shell",
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish")
 
 
-def read(payload: Json, args: list[str]) -> HookEvent | None:
+def parse_payload(payload: Json, args: list[str]) -> HookEvent | None:
     require_object(payload)
-    kind = KINDS.get(text(payload, "hook_event_name"))
-    if kind is None or (kind == "before" and _repeats_shell_patch(payload)):
+    kind = KINDS.get(text_field(payload, "hook_event_name"))
+    if kind is None or (kind == "before" and _is_duplicate_patch_event(payload)):
         return None
     event = HookEvent(
-        kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
+        kind,
+        "codex",
+        text_field(payload, "session_id"),
+        cwd=text_field(payload, "cwd"),
+        subagent=text_field(payload, "agent_id"),
     )
-    event.transcript = text(payload, "transcript_path")
+    event.transcript = text_field(payload, "transcript_path")
     event.origin = _process_working_folder()
     if kind == "start":
-        event.fresh = text(payload, "source") != "resume"
+        event.fresh = text_field(payload, "source") != "resume"
     elif kind == "stop":
         event.again = payload.get("stop_hook_active") is True
-        event.text = text(payload, "last_assistant_message")
+        event.text = text_field(payload, "last_assistant_message")
     elif kind == "prompt":
         from hardwon.clients.typed import text_typed_by_person
 
-        event.text = "" if event.subagent else text_typed_by_person(text(payload, "prompt"))
+        event.text = "" if event.subagent else text_typed_by_person(text_field(payload, "prompt"))
     elif kind != "compacted":
-        tool, given = text(payload, "tool_name"), object_field(payload, "tool_input")
-        id = text(payload, "parent_tool_use_id" if _repeats_shell_patch(payload) else "tool_use_id")
+        tool, given = text_field(payload, "tool_name"), object_field(payload, "tool_input")
+        id = text_field(payload, "parent_tool_use_id" if _is_duplicate_patch_event(payload) else "tool_use_id")
         event.action = to_tool_call(tool, given, event.cwd, id)
         if kind == "after":
             event.result = _read_result(payload, event.action)
     return event
 
 
-def _repeats_shell_patch(payload: Json) -> bool:
+def _is_duplicate_patch_event(payload: Json) -> bool:
     """Returns whether this is the second event for a patch that was sent through the shell.
 
     Codex announces such a patch as Bash and then as apply_patch. Only the first is judged, and the transcript has its
@@ -77,29 +81,29 @@ def _repeats_shell_patch(payload: Json) -> bool:
     return (
         payload.get("tool_name") == "apply_patch"
         and "workspace_cwd" in payload
-        and bool(text(payload, "parent_tool_use_id"))
+        and bool(text_field(payload, "parent_tool_use_id"))
     )
 
 
 def to_tool_call(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     # The tool's namespace may stand before its name, as in `collaborationspawn_agent`.
     shared = payload.SUBAGENT if tool.endswith("spawn_agent") and not tool.startswith("mcp__") else None
-    call = payload.call_with_tool_names(tool, given, cwd, id, shared, *payload.mcp_names(tool, "mcp__", "__"))
+    call = payload.make_tool_call(tool, given, cwd, id, shared, *payload.candidate_mcp_tool_names(tool, "mcp__", "__"))
     argv = string_list(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
         from hardwon.clients.patch import parse_changes
 
-        call.changes = parse_changes(argv[-1] if argv else text(given, "command", "input", "patch"))
+        call.changes = parse_changes(argv[-1] if argv else text_field(given, "command", "input", "patch"))
     elif tool in _SHELL_TOOLS:
         if argv:
             call.command = _join_command(argv)
         else:
-            payload.set_shell_command(call, text(given, "command", "cmd"))
+            payload.set_shell_command(call, text_field(given, "command", "cmd"))
         if "*** Begin Patch" in call.command:
-            from hardwon.clients.patch import fill_in_from_shell
+            from hardwon.clients.patch import add_shell_patch_changes
 
-            fill_in_from_shell(call)
-    elif tool == "view_image" and (path := text(given, "path")):
+            add_shell_patch_changes(call)
+    elif tool == "view_image" and (path := text_field(given, "path")):
         call.reads = [path]
     return call
 
@@ -121,17 +125,18 @@ def _process_working_folder() -> str:
         return ""
 
 
-def _read_result(payload: Json, call: ToolCall) -> Result:
+def _read_result(payload: Json, call: ToolCall) -> ToolResult:
     if not call.command:  # a patch that fails fires no event
-        return Result("failed" if object_field(payload, "tool_response").get("isError") is True else "ok")
-    code = _find_exit_code(text(payload, "transcript_path"), call.id)
-    return Result(result_from_exit_code(code), clip_output(text(payload, "tool_response")), code)
+        return ToolResult("failed" if object_field(payload, "tool_response").get("isError") is True else "ok")
+    code = _find_exit_code(text_field(payload, "transcript_path"), call.id)
+    return ToolResult(result_from_exit_code(code), clip_output(text_field(payload, "tool_response")), code)
 
 
 def _find_exit_code(transcript: str, id: str) -> int | None:
     """Finds a command's exit code near the end of the transcript, since the payload has none."""
     items = (
-        object_field(object_field(row, "payload"), "item") for row in latest_rows(transcript, "item_completed", id)
+        object_field(object_field(row, "payload"), "item")
+        for row in recent_rows_containing(transcript, "item_completed", id)
     )
     return next((int_field(item, "exit_code") for item in items if item.get("id") == id), None)
 
@@ -140,7 +145,7 @@ def can_add_context(event: HookEvent) -> bool:
     return event.kind in _EVENTS
 
 
-def answer(hook_event: HookEvent, reply: Reply) -> Json | None:
+def format_reply(hook_event: HookEvent, reply: HookReply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     specific: Json = {}
     if hook_event.kind == "stop" and reply.decision:

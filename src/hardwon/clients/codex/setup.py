@@ -13,9 +13,9 @@ import tomlkit
 from hardwon.base import system
 from hardwon.clients import CLIENTS
 from hardwon.clients.codex import KINDS
-from hardwon.clients.health import has_signs_of_use, home_of
+from hardwon.clients.health import client_config_folder, has_signs_of_use
 from hardwon.clients.payload import object_field
-from hardwon.clients.settings.command import PROGRAM, server_command
+from hardwon.clients.settings.command import PROGRAM, mcp_server_command
 from hardwon.clients.settings.entries import SERVER, HookEntries
 from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_hardwon
 
@@ -26,7 +26,7 @@ HOOK_ENTRIES = HookEntries("codex", KINDS, windows=("commandWindows", "cmd"))
 NAME = ".codex/config.toml"
 
 
-def sample_call(root: str, command: str) -> dict[str, object]:
+def sample_hook_payload(root: str, command: str) -> dict[str, object]:
     given = {"command": command}
     return {
         "session_id": "probe",
@@ -37,15 +37,15 @@ def sample_call(root: str, command: str) -> dict[str, object]:
     }
 
 
-def in_use(root: Path) -> bool:
-    return has_signs_of_use("codex", root / ".codex", home_of("codex"))
+def is_client_in_use(root: Path) -> bool:
+    return has_signs_of_use("codex", root / ".codex", client_config_folder("codex"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     settings = JsonSettings(root, _HOOKS)
     HOOK_ENTRIES.add(settings, PROGRAM if shared else program)
     if mcp:
-        CodexConfig(root).add_server(server_command(program, shared=shared))
+        CodexConfig(root).add_server(mcp_server_command(program, shared=shared))
     settings.save()
     return [settings.path, root / NAME] if mcp else [settings.path]
 
@@ -58,20 +58,20 @@ def uninstall(root: Path) -> list[Path]:
 
 
 def settings_problems(root: Path, is_global: bool = False) -> list[str]:
-    settings = JsonSettings(home_of("codex"), "hooks.json") if is_global else JsonSettings(root, _HOOKS)
-    routes = [route for route, _ in replace(HOOK_ENTRIES, is_global=is_global).find(settings)]
-    return _approval_problems(settings, routes, home_of("codex"), root)
+    settings = JsonSettings(client_config_folder("codex"), "hooks.json") if is_global else JsonSettings(root, _HOOKS)
+    routes = [route for route, _ in replace(HOOK_ENTRIES, is_global=is_global).find_hardwon_hooks(settings)]
+    return _approval_problems(settings, routes, client_config_folder("codex"), root)
 
 
 def has_plugin(root: Path) -> bool:
-    plugins = object_field(user_config(home_of("codex")), "plugins")
+    plugins = object_field(read_user_config(client_config_folder("codex")), "plugins")
     return any(
         name.startswith("hardwon@") and object_field(plugins, name).get("enabled") is not False for name in plugins
     )
 
 
 def _approval_problems(hooks: JsonSettings, routes: list[Route], home: Path, root: Path) -> list[str]:
-    user, project = user_config(home), user_config(root / ".codex")
+    user, project = read_user_config(home), read_user_config(root / ".codex")
     features = object_field(user, "features") | object_field(project, "features")
     found = []
     if features.get("hooks", features.get("codex_hooks")) is False:
@@ -87,7 +87,7 @@ def _approval_problems(hooks: JsonSettings, routes: list[Route], home: Path, roo
     return found
 
 
-def user_config(folder: Path) -> dict[str, Any]:
+def read_user_config(folder: Path) -> dict[str, Any]:
     try:
         return tomllib.loads((folder / "config.toml").read_text(encoding="utf-8-sig"))
     except (OSError, ValueError):
@@ -129,7 +129,7 @@ class CodexConfig(SettingsFile):
         self._text = whole.removeprefix("\ufeff")
         self._mark = whole[: len(whole) - len(self._text)]
         try:
-            self._server = _read_server(self._text)
+            self._server = _parse_mcp_server_entry(self._text)
         except tomllib.TOMLDecodeError as error:
             raise self.unreadable_error(f"not valid TOML: {error}") from error
 
@@ -139,7 +139,7 @@ class CodexConfig(SettingsFile):
         entry = {"command": command[0], "args": command[1:]}
         text = self._text + self._mcp_server_toml(entry, first=not self._text)
         try:
-            _read_server(text)
+            _parse_mcp_server_entry(text)
         except tomllib.TOMLDecodeError:  # the table is already there, or the servers are written inline
             document: Any = tomlkit.parse(self._text)
             document["mcp_servers"].setdefault(SERVER, {}).update(entry)
@@ -162,5 +162,5 @@ class CodexConfig(SettingsFile):
         return block.replace("\n", "\r\n") if "\r\n" in self._text else block
 
 
-def _read_server(text: str) -> dict[str, Any]:
+def _parse_mcp_server_entry(text: str) -> dict[str, Any]:
     return object_field(object_field(tomllib.loads(text), "mcp_servers"), SERVER)

@@ -9,20 +9,20 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.base.hook_event import HookEvent, Reply
-from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.base.hook_event import HookEvent, HookReply
+from hardwon.base.tool_call import FileChange, ToolCall, ToolResult
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
-    embedded_object,
-    latest_rows,
+    decode_object_field,
     leading_number,
     object_field,
+    recent_rows_containing,
     refusal_reason,
     require_object,
     result_from_exit_code,
     string_list,
-    text,
+    text_field,
 )
 
 TYPE_CHECKING = False
@@ -55,40 +55,42 @@ _SHARED = {
 }
 
 
-def read(payload: Json, args: list[str]) -> HookEvent | None:
+def parse_payload(payload: Json, args: list[str]) -> HookEvent | None:
     require_object(payload)
-    event = text(payload, "hook_event_name") or (args[0] if args else _infer_event_name(payload))
+    event = text_field(payload, "hook_event_name") or (args[0] if args else _infer_event_name(payload))
     event = event[:1].lower() + event[1:]
     kind = KINDS.get(event) or _CLAUDE_NAMES.get(event)
-    parent = text(payload, "parentAgentId", "parent_agent_id")
+    parent = text_field(payload, "parentAgentId", "parent_agent_id")
     if kind is None or (kind == "stop" and parent):
         return None
     hook_event = HookEvent(
         kind,
         "copilot",
-        parent or text(payload, "sessionId", "session_id"),
-        cwd=text(payload, "cwd"),
+        parent or text_field(payload, "sessionId", "session_id"),
+        cwd=text_field(payload, "cwd"),
         origin=os.environ.get("COPILOT_PROJECT_DIR", ""),
-        subagent=text(payload, "agentId", "agent_id") if parent else "",
+        subagent=text_field(payload, "agentId", "agent_id") if parent else "",
         fresh=kind == "start" and payload.get("source") != "resume",
         again=payload.get("stop_hook_active") is True,
     )
-    hook_event.transcript = text(payload, "transcriptPath", "transcript_path")
+    hook_event.transcript = text_field(payload, "transcriptPath", "transcript_path")
     if kind == "prompt" and not parent:
         from hardwon.clients.typed import text_typed_by_person
 
-        hook_event.text = text_typed_by_person(text(payload, "prompt"))
+        hook_event.text = text_typed_by_person(text_field(payload, "prompt"))
     elif kind == "stop":
         hook_event.text = _last_reply(hook_event.transcript, "timestamp" in payload)
     elif kind in ("before", "after"):
         given = payload.get("toolArgs", payload.get("tool_input"))
-        hook_event.action = to_tool_call(text(payload, "toolName", "tool_name"), given, hook_event.cwd)
+        hook_event.action = to_tool_call(text_field(payload, "toolName", "tool_name"), given, hook_event.cwd)
         if event == "postToolUseFailure":
-            hook_event.result = Result("failed", clip_output(text(payload, "error")))
+            hook_event.result = ToolResult("failed", clip_output(text_field(payload, "error")))
         elif kind == "after":
             outcome = object_field(payload, "toolResult") or object_field(payload, "tool_result")
-            hook_event.result = read_result(hook_event.action, text(outcome, "textResultForLlm", "text_result_for_llm"))
-            if text(outcome, "resultType", "result_type") == "failure":
+            hook_event.result = read_result(
+                hook_event.action, text_field(outcome, "textResultForLlm", "text_result_for_llm")
+            )
+            if text_field(outcome, "resultType", "result_type") == "failure":
                 hook_event.result.status = "failed"
     return hook_event
 
@@ -103,10 +105,10 @@ def _last_reply(transcript: str, is_live: bool) -> str:
 
 def _reply_in_transcript(transcript: str) -> str | None:
     """Finds this turn's reply in the transcript. The search stops at a prompt, a call or an earlier turn's end."""
-    for row in latest_rows(transcript):
+    for row in recent_rows_containing(transcript):
         kind, data = row.get("type"), object_field(row, "data")
         if kind == "assistant.message" and "agentId" not in row:
-            return None if data.get("toolRequests") else text(data, "content")
+            return None if data.get("toolRequests") else text_field(data, "content")
         if "agentId" not in row and (
             kind == "user.message" or (kind, data.get("hookType")) == ("hook.end", "agentStop")
         ):
@@ -126,53 +128,55 @@ def _infer_event_name(payload: Json) -> str:
 
 def to_tool_call(tool: str, arguments: object, cwd: str) -> ToolCall:
     """Converts a Copilot tool's name and arguments to a `ToolCall`. It has no id, since Copilot gives hooks none."""
-    given = embedded_object({"input": arguments}, "input") or (
+    given = decode_object_field({"input": arguments}, "input") or (
         {} if arguments in ({}, "{}", None) else {"input": arguments}
     )
     # A hyphen is more usual in a server's name than in a tool's.
-    call = payload.call_with_tool_names(
-        tool, given, cwd, "", _SHARED.get(tool), *reversed(payload.mcp_names(tool, "", "-"))
+    call = payload.make_tool_call(
+        tool, given, cwd, "", _SHARED.get(tool), *reversed(payload.candidate_mcp_tool_names(tool, "", "-"))
     )
-    tool, path = tool.lower(), text(given, "path", "file_path")
+    tool, path = tool.lower(), text_field(given, "path", "file_path")
     if tool in ("bash", "powershell"):
-        call.command = text(given, "command")
+        call.command = text_field(given, "command")
     elif tool in ("apply_patch", "edit", "write") and not path:
         from hardwon.clients.patch import parse_changes
 
-        call.changes = parse_changes(text(given, "input", "patch"))
+        call.changes = parse_changes(text_field(given, "input", "patch"))
     elif tool in ("grep", "rg"):
-        places = string_list(given, "paths") or [path or text(given, "paths")]
-        call.reads = [file for place in places for file in payload.searched_files(cwd, place, text(given, "glob"))]
+        places = string_list(given, "paths") or [path or text_field(given, "paths")]
+        call.reads = [
+            file for place in places for file in payload.searched_files(cwd, place, text_field(given, "glob"))
+        ]
     elif not path:
         return call
     elif tool in ("view", "read") or given.get("command") == "view":
         call.reads = [path]
     elif tool in ("create", "write") or given.get("command") == "create":
-        call.changes = [FileChange(path, "write", text(given, "file_text", "content"))]
+        call.changes = [FileChange(path, "write", text_field(given, "file_text", "content"))]
     elif tool in ("edit", "str_replace", "str_replace_editor"):
         call.changes = payload.edits_from_input(path, given)
     return call
 
 
-def read_result(call: ToolCall, output: str) -> Result:
+def read_result(call: ToolCall, output: str) -> ToolResult:
     """Reads a call's result from its output.
 
     A shell's output ends with `<shellId: 1 completed with exit code 2>`, or `<exited with exit code 2>`.
     """
     if not call.command:
-        return Result("ok")
+        return ToolResult("ok")
     printed, _, last = output.rstrip().rpartition("\n")
     if not last.startswith("<") or " with exit code " not in last:
-        return Result("unknown", clip_output(output))
+        return ToolResult("unknown", clip_output(output))
     code = leading_number(last.rpartition(" ")[2].removesuffix(">"))
-    return Result(result_from_exit_code(code), clip_output(printed), code)
+    return ToolResult(result_from_exit_code(code), clip_output(printed), code)
 
 
 def can_add_context(event: HookEvent) -> bool:
     return event.kind not in ("compacted", "stop")
 
 
-def answer(event: HookEvent, reply: Reply) -> Json | None:
+def format_reply(event: HookEvent, reply: HookReply) -> Json | None:
     printed: Json = {"additionalContext": reply.context} if reply.context and can_add_context(event) else {}
     if reply.decision and event.kind == "before":
         printed.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from hardwon.clients import CLIENTS
 from hardwon.clients.copilot import KINDS
-from hardwon.clients.health import has_signs_of_use, home_of
-from hardwon.clients.settings.command import PROGRAM, server_command
+from hardwon.clients.health import client_config_folder, has_signs_of_use
+from hardwon.clients.settings.command import PROGRAM, mcp_server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries, all_hooks_disabled
 
 TITLE = "GitHub Copilot CLI"
@@ -24,19 +24,19 @@ HOOK_ENTRIES = HookEntries(
 )
 
 
-def sample_call(root: str, command: str) -> dict[str, object]:
+def sample_hook_payload(root: str, command: str) -> dict[str, object]:
     given = {"command": command}
     return {"sessionId": "probe", "cwd": root, "toolName": "bash", "toolArgs": given}
 
 
-def in_use(root: Path) -> bool:
+def is_client_in_use(root: Path) -> bool:
     return has_signs_of_use(
-        "copilot", root / ".github/hooks", root / ".github/copilot-instructions.md", home_of("copilot")
+        "copilot", root / ".github/hooks", root / ".github/copilot-instructions.md", client_config_folder("copilot")
     )
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-    server = server_command(program, shared=shared) if mcp else None
+    server = mcp_server_command(program, shared=shared) if mcp else None
     return HOOK_ENTRIES.install(root, _HOOKS, PROGRAM if shared else program, _SERVERS, server)
 
 
@@ -47,5 +47,5 @@ def uninstall(root: Path) -> list[Path]:
 def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     project = root / ".github/copilot"
     return all_hooks_disabled(
-        project / "settings.local.json", project / "settings.json", home_of("copilot") / "settings.json"
+        project / "settings.local.json", project / "settings.json", client_config_folder("copilot") / "settings.json"
     )

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from hardwon.base.hook_event import HookEvent, Reply
-from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.base.hook_event import HookEvent, HookReply
+from hardwon.base.tool_call import FileChange, ToolCall, ToolResult
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     clip_output,
-    embedded_object,
+    decode_object_field,
     int_field,
     join_paragraphs,
     object_list,
@@ -17,7 +17,7 @@ from hardwon.clients.payload import (
     require_object,
     result_from_exit_code,
     string_list,
-    text,
+    text_field,
 )
 
 TYPE_CHECKING = False
@@ -42,30 +42,34 @@ _ALIASES = {"userPromptSubmit": "prompt", "beforeShellExecution": "before"}
 _SHARED = {"Fetch": payload.FETCH, "WebFetch": payload.FETCH, "WebSearch": payload.WEB_SEARCH, "Task": payload.SUBAGENT}
 
 
-def read(payload: Json, args: list[str]) -> HookEvent | None:
+def parse_payload(payload: Json, args: list[str]) -> HookEvent | None:
     require_object(payload)
-    event = text(payload, "hook_event_name")
+    event = text_field(payload, "hook_event_name")
     event = event[:1].lower() + event[1:]
     kind = KINDS.get(event) or _ALIASES.get(event)
-    parent, conversation = text(payload, "parent_agent_id"), text(payload, "conversation_id", "session_id")
-    if kind is None or (kind in ("reply", "stop") and (parent or text(payload, "status") in ("aborted", "error"))):
+    parent, conversation = text_field(payload, "parent_agent_id"), text_field(payload, "conversation_id", "session_id")
+    if kind is None or (
+        kind in ("reply", "stop") and (parent or text_field(payload, "status") in ("aborted", "error"))
+    ):
         return None
     origin = _project_folder(string_list(payload, "workspace_roots"))
-    hook_event = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
-    hook_event.transcript = text(payload, "transcript_path")
+    hook_event = HookEvent(
+        kind, "cursor", parent or conversation, cwd=text_field(payload, "cwd") or origin, origin=origin
+    )
+    hook_event.transcript = text_field(payload, "transcript_path")
     hook_event.subagent = conversation if parent else ""
     hook_event.fresh, hook_event.again = kind == "start", bool(int_field(payload, "loop_count"))
     if kind == "reply":
-        hook_event.text = text(payload, "text")
+        hook_event.text = text_field(payload, "text")
     elif kind == "prompt" and not parent:
         from hardwon.clients.typed import text_typed_by_person
 
-        hook_event.text = text_typed_by_person(text(payload, "prompt"))
+        hook_event.text = text_typed_by_person(text_field(payload, "prompt"))
     elif event == "beforeShellExecution":
-        hook_event.action = to_tool_call("Shell", {"command": text(payload, "command")}, hook_event.cwd)
+        hook_event.action = to_tool_call("Shell", {"command": text_field(payload, "command")}, hook_event.cwd)
     elif kind in ("before", "after"):
         hook_event.action = to_tool_call(
-            text(payload, "tool_name"), embedded_object(payload, "tool_input"), hook_event.cwd
+            text_field(payload, "tool_name"), decode_object_field(payload, "tool_input"), hook_event.cwd
         )
         if kind == "after":
             hook_event.result = (
@@ -86,20 +90,20 @@ def _project_folder(roots: list[str]) -> str:
 def to_tool_call(tool: str, given: Json, cwd: str) -> ToolCall:
     """Converts a Cursor tool's name and input to a `ToolCall`. It has no id, since Cursor's transcripts have none."""
     server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
-    call = payload.call_with_tool_names(
+    call = payload.make_tool_call(
         tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool)
     )
-    path = text(given, "file_path", "path", "target_file", "target_notebook")
+    path = text_field(given, "file_path", "path", "target_file", "target_notebook")
     if tool in ("Shell", "Bash"):
-        payload.set_shell_command(call, text(given, "command"))
-        if folder := text(given, "working_directory", "cwd"):
+        payload.set_shell_command(call, text_field(given, "command"))
+        if folder := text_field(given, "working_directory", "cwd"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "Grep":
-        call.reads = payload.searched_files(cwd, path, text(given, "glob"))
+        call.reads = payload.searched_files(cwd, path, text_field(given, "glob"))
     elif not path:
         return call
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
-        whole = [FileChange(path, "write", text(given, "content", "contents"))]
+        whole = [FileChange(path, "write", text_field(given, "content", "contents"))]
         call.changes = (
             payload.edits_from_input(path, given) if object_list(given, "edits") or "new_string" in given else whole
         )
@@ -110,30 +114,30 @@ def to_tool_call(tool: str, given: Json, cwd: str) -> ToolCall:
     return call
 
 
-def _success_result(payload: Json, call: ToolCall) -> Result:
+def _success_result(payload: Json, call: ToolCall) -> ToolResult:
     if not call.command:
-        return Result("ok")
-    outcome = embedded_object(payload, "tool_output")
+        return ToolResult("ok")
+    outcome = decode_object_field(payload, "tool_output")
     code = int_field(outcome, "exitCode")
-    return Result(
+    return ToolResult(
         result_from_exit_code(code),
-        clip_output(join_paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))),
+        clip_output(join_paragraphs(text_field(outcome, "output", "stdout"), text_field(outcome, "stderr"))),
         code,
     )
 
 
-def _failure_result(payload: Json) -> Result:
+def _failure_result(payload: Json) -> ToolResult:
     if payload.get("is_interrupt") is True:
-        return Result("rejected")
+        return ToolResult("rejected")
     status = "denied" if payload.get("failure_type") == "permission_denied" else "failed"
-    return Result(status, clip_output(text(payload, "error_message")))
+    return ToolResult(status, clip_output(text_field(payload, "error_message")))
 
 
 def can_add_context(event: HookEvent) -> bool:
     return event.kind in ("start", "prompt", "after")
 
 
-def answer(event: HookEvent, reply: Reply) -> Json | None:
+def format_reply(event: HookEvent, reply: HookReply) -> Json | None:
     if reply.decision and event.kind == "before":  # agent_message alone is reported not to reach the model
         return {"permission": "deny", "user_message": refusal_reason(reply), "agent_message": refusal_reason(reply)}
     if reply.decision and event.kind == "stop":

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from hardwon.clients import CLIENTS
 from hardwon.clients.cursor import KINDS
-from hardwon.clients.health import has_signs_of_use, home_of
-from hardwon.clients.settings.command import PROGRAM, server_command
+from hardwon.clients.health import client_config_folder, has_signs_of_use
+from hardwon.clients.settings.command import PROGRAM, mcp_server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
 
 TITLE = "Cursor"
@@ -17,7 +17,7 @@ HOOK_ENTRIES = HookEntries(
 )
 
 
-def sample_call(root: str, command: str) -> dict[str, object]:
+def sample_hook_payload(root: str, command: str) -> dict[str, object]:
     given = {"command": command}
     return {
         "session_id": "probe",
@@ -29,13 +29,13 @@ def sample_call(root: str, command: str) -> dict[str, object]:
     }
 
 
-def in_use(root: Path) -> bool:
-    return has_signs_of_use("cursor-agent", root / ".cursor", root / ".cursorrules", home_of("cursor"))
+def is_client_in_use(root: Path) -> bool:
+    return has_signs_of_use("cursor-agent", root / ".cursor", root / ".cursorrules", client_config_folder("cursor"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     # It may start a server in the home folder.
-    server = [*server_command(program, shared=shared), "-C", "${workspaceFolder}"] if mcp else None
+    server = [*mcp_server_command(program, shared=shared), "-C", "${workspaceFolder}"] if mcp else None
     return HOOK_ENTRIES.install(root, _HOOKS, PROGRAM if shared else program, _SERVERS, server)
 
 
@@ -44,7 +44,7 @@ def uninstall(root: Path) -> list[Path]:
 
 
 def settings_problems(root: Path, is_global: bool = False) -> list[str]:
-    path = home_of("cursor") / "hooks.json" if is_global else root / _HOOKS
+    path = client_config_folder("cursor") / "hooks.json" if is_global else root / _HOOKS
     return (
         [f"Cursor is reported to ignore {path} when it is a link. Replace it with a copy."] if path.is_symlink() else []
     )

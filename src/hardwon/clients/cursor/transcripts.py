@@ -8,14 +8,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
-from hardwon.base.tool_call import Result
+from hardwon.base.tool_call import ToolResult
 from hardwon.clients.cursor import to_tool_call
-from hardwon.clients.payload import content_text, object_field, object_list, text
-from hardwon.clients.transcript import Json, ReadProgress, SkippedLine, first_rows, read_lines, read_lines_at
+from hardwon.clients.payload import content_text, object_field, object_list, text_field
+from hardwon.clients.transcript import (
+    Json,
+    ReadProgress,
+    SkippedLine,
+    first_rows,
+    read_jsonl_events,
+    read_jsonl_events_at,
+)
 from hardwon.clients.typed import text_typed_by_person
 
 
-def find(roots: list[Path]) -> list[Path]:
+def find_transcripts(roots: list[Path]) -> list[Path]:
     """Finds the transcripts of conversations that began at one of the roots.
 
     Subfolders are left out, since Cursor gives `repo/two` and `repo-two` the same folder name.
@@ -28,13 +35,13 @@ def recognises(path: Path) -> bool:
     return any(row.get("role") == "user" and "content" in object_field(row, "message") for row in first_rows(path))
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
+def read_events(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     cwd = next((str(root) for root in roots if _transcript_folder_name(root) in path.parts), "")
-    return read_lines(path, bookmark, lambda row, _: _events_of_row(row, path, cwd))
+    return read_jsonl_events(path, bookmark, lambda row, _: _events_of_row(row, path, cwd))
 
 
-def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    return read_lines_at(path, places, lambda row, _: _events_of_row(row, path, ""))
+def read_events_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    return read_jsonl_events_at(path, places, lambda row, _: _events_of_row(row, path, ""))
 
 
 def _events_of_row(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
@@ -46,9 +53,9 @@ def _events_of_row(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
             yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
     for block in object_list(message, "content"):
         if block.get("type") == "tool_use":
-            call = to_tool_call(text(block, "name"), object_field(block, "input"), cwd)
+            call = to_tool_call(text_field(block, "name"), object_field(block, "input"), cwd)
             yield HookEvent(
-                "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=Result("unknown")
+                "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=ToolResult("unknown")
             )
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from hardwon.clients import CLIENTS
 from hardwon.clients.gemini import KINDS
-from hardwon.clients.health import has_signs_of_use, home_of
-from hardwon.clients.settings.command import PROGRAM, server_command
+from hardwon.clients.health import client_config_folder, has_signs_of_use
+from hardwon.clients.settings.command import PROGRAM, mcp_server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
 from hardwon.clients.settings.file import read_setting
 
@@ -16,7 +16,7 @@ _SETTINGS = CLIENTS["gemini"].files[0]
 HOOK_ENTRIES = HookEntries("gemini", KINDS, {"name": "hardwon", "type": "command", "timeout": TIMEOUT_SECONDS * 1000})
 
 
-def sample_call(root: str, command: str) -> dict[str, object]:
+def sample_hook_payload(root: str, command: str) -> dict[str, object]:
     given = {"command": command}
     return {
         "session_id": "probe",
@@ -27,12 +27,12 @@ def sample_call(root: str, command: str) -> dict[str, object]:
     }
 
 
-def in_use(root: Path) -> bool:
-    return has_signs_of_use("gemini", root / ".gemini", root / "GEMINI.md", home_of("gemini"))
+def is_client_in_use(root: Path) -> bool:
+    return has_signs_of_use("gemini", root / ".gemini", root / "GEMINI.md", client_config_folder("gemini"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-    server = server_command(program, shared=shared) if mcp else None
+    server = mcp_server_command(program, shared=shared) if mcp else None
     return HOOK_ENTRIES.install(root, _SETTINGS, PROGRAM if shared else program, _SETTINGS, server)
 
 
@@ -42,7 +42,8 @@ def uninstall(root: Path) -> list[Path]:
 
 def settings_problems(root: Path, is_global: bool = False) -> list[str]:
     configs = {
-        path: read_setting(path, "hooksConfig") for path in (root / _SETTINGS, home_of("gemini") / "settings.json")
+        path: read_setting(path, "hooksConfig")
+        for path in (root / _SETTINGS, client_config_folder("gemini") / "settings.json")
     }
     return [
         f'"hooksConfig" in {path} switches Hardwon off. Remove that setting.'

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
-from hardwon.base.tool_call import Result, ToolCall
+from hardwon.base.tool_call import ToolCall, ToolResult
 from hardwon.clients.gemini import read_result, to_tool_call
-from hardwon.clients.health import home_of, is_within_any
-from hardwon.clients.payload import clip_output, content_text, object_field, object_list, parse_object, text
+from hardwon.clients.health import client_config_folder, is_within_any
+from hardwon.clients.payload import clip_output, content_text, object_field, object_list, parse_object, text_field
 from hardwon.clients.transcript import (
     MAX_LINE_BYTES,
     Json,
@@ -19,19 +19,19 @@ from hardwon.clients.transcript import (
     SkippedLine,
     first_rows,
     parse_time,
-    read_lines,
-    read_lines_at,
+    read_jsonl_events,
+    read_jsonl_events_at,
 )
 from hardwon.clients.typed import text_typed_by_person
 
 _REMEMBERED = 200
 
 
-def find(roots: list[Path]) -> list[Path]:
+def find_transcripts(roots: list[Path]) -> list[Path]:
     hashes = {hashlib.sha256(bytes(path)).hexdigest() for root in roots for path in (root, root.resolve())}
     return sorted(
         path
-        for path in home_of("gemini").glob("tmp/*/chats/**/*.json*")
+        for path in client_config_folder("gemini").glob("tmp/*/chats/**/*.json*")
         if path.suffix in (".json", ".jsonl")
         and (is_within_any(_project_folder(path), roots) or not hashes.isdisjoint((*path.parts, _project_hash(path))))
     )
@@ -46,24 +46,24 @@ def recognises(path: Path) -> bool:
     return opening.startswith(b"{") and b'"sessionId"' in opening and b'"projectHash"' in opening
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
+def read_events(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     cwd = _project_folder(path)
     if path.suffix == ".json":
         return _read_single_json_file(path, bookmark, cwd)
-    return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, cwd))
+    return read_jsonl_events(path, bookmark, lambda row, memory: _events_of_row(row, memory, cwd))
 
 
-def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+def read_events_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
     if path.suffix == ".json":
         return (
             one for one in _read_single_json_file(path, {}, "") if isinstance(one, HookEvent) and one.place in places
         )
-    return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
+    return read_jsonl_events_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
 
 
 def _project_hash(path: Path) -> str:
     row = next(first_rows(path), {}) if path.suffix == ".jsonl" else {}
-    return text(row, "projectHash")
+    return text_field(row, "projectHash")
 
 
 def _project_folder(path: Path) -> str:
@@ -101,22 +101,24 @@ def _read_single_json_file(path: Path, bookmark: Json, cwd: str) -> Iterator[Hoo
 
 def _events_of_row(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
     if "projectHash" in row:
-        memory.update(conversation=text(row, "sessionId"), subagent=row.get("kind") == "subagent")
+        memory.update(conversation=text_field(row, "sessionId"), subagent=row.get("kind") == "subagent")
     elif row.get("type") == "user" and not memory.get("subagent"):
         words = text_typed_by_person(content_text(row, "displayContent") or content_text(row, "content"))
-        if words and _is_first_seen(text(row, "id"), memory):
+        if words and _mark_seen_if_new(text_field(row, "id"), memory):
             event = _make_event("prompt", row, memory, cwd)
             event.text = words
             yield event
     for step in object_list(row, "toolCalls"):
-        if step.get("status") in ("success", "error", "cancelled") and _is_first_seen(text(step, "id"), memory):
+        if step.get("status") in ("success", "error", "cancelled") and _mark_seen_if_new(
+            text_field(step, "id"), memory
+        ):
             event = _make_event("after", row | step, memory, cwd)
-            event.action = to_tool_call(text(step, "name"), object_field(step, "args"), cwd)
+            event.action = to_tool_call(text_field(step, "name"), object_field(step, "args"), cwd)
             event.result = _read_result(step, event.action)
             yield event
 
 
-def _is_first_seen(id: str, memory: Json) -> bool:
+def _mark_seen_if_new(id: str, memory: Json) -> bool:
     seen = memory.setdefault("seen", [])
     if id and id in seen:
         return False
@@ -125,20 +127,20 @@ def _is_first_seen(id: str, memory: Json) -> bool:
     return True
 
 
-def _read_result(step: Json, call: ToolCall) -> Result:
+def _read_result(step: Json, call: ToolCall) -> ToolResult:
     if step["status"] == "cancelled":
-        return Result("rejected")
+        return ToolResult("rejected")
     response = object_field(object_field(next(iter(object_list(step, "result")), {}), "functionResponse"), "response")
-    error = text(response, "error")
+    error = text_field(response, "error")
     if error.startswith(("Tool execution blocked", "Tool execution denied")):
-        return Result("denied", clip_output(error))
+        return ToolResult("denied", clip_output(error))
     return read_result(
-        call, text(response, "output") or error, error or ("failed" if step["status"] == "error" else "")
+        call, text_field(response, "output") or error, error or ("failed" if step["status"] == "error" else "")
     )
 
 
 def _make_event(kind: str, row: Json, memory: Json, cwd: str) -> HookEvent:
     conversation = memory.get("conversation", "")
     subagent = conversation if memory.get("subagent") else ""
-    at = parse_time(text(row, "timestamp"))
-    return HookEvent(kind, "gemini", conversation, cwd=cwd, subagent=subagent, at=at, id=text(row, "id"))
+    at = parse_time(text_field(row, "timestamp"))
+    return HookEvent(kind, "gemini", conversation, cwd=cwd, subagent=subagent, at=at, id=text_field(row, "id"))

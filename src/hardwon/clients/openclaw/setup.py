@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from hardwon.clients import CLIENTS
-from hardwon.clients.health import home_of
+from hardwon.clients.health import client_config_folder
 from hardwon.clients.settings.command import PROGRAM
-from hardwon.clients.settings.entries import Plugin
+from hardwon.clients.settings.entries import PluginInstaller
 from hardwon.clients.settings.file import read_setting
 
 TITLE = "OpenClaw"
@@ -30,17 +30,19 @@ _MANIFESTS: dict[str, dict[str, object]] = {
         "openclaw": {"extensions": ["./index.js"]},
     },
 }
-HOOK_ENTRIES = Plugin("openclaw", "before_tool_call", _MANIFESTS)
+HOOK_ENTRIES = PluginInstaller("openclaw", "before_tool_call", _MANIFESTS)
 
 
-def sample_call(root: str, command: str) -> dict[str, object]:
+def sample_hook_payload(root: str, command: str) -> dict[str, object]:
     given = {"command": command}
     return {"event": {"toolName": "exec", "params": given}, "ctx": {"workspaceDir": root}}
 
 
-def in_use(root: Path) -> bool:
+def is_client_in_use(root: Path) -> bool:
     """Returns whether the folder is an OpenClaw workspace, the only place where it loads a project's plugins."""
-    return (root / ".openclaw").is_dir() or (root / "SOUL.md").exists() or root.parent == home_of("openclaw")
+    return (
+        (root / ".openclaw").is_dir() or (root / "SOUL.md").exists() or root.parent == client_config_folder("openclaw")
+    )
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -53,7 +55,7 @@ def uninstall(root: Path) -> list[Path]:
 
 
 def settings_problems(root: Path, is_global: bool = False) -> list[str]:
-    config, entry = home_of("openclaw") / "openclaw.json", ("plugins", "entries", "hardwon")
+    config, entry = client_config_folder("openclaw") / "openclaw.json", ("plugins", "entries", "hardwon")
     granted = read_setting(config, *entry, "enabled") and read_setting(
         config, *entry, "hooks", "allowConversationAccess"
     )

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
-from hardwon.clients.health import is_within_any, user_folder
-from hardwon.clients.opencode import error_result, read_result, to_tool_call, typed_text
-from hardwon.clients.payload import object_field, parse_object, text
+from hardwon.clients.health import folder_from_env_or_home, is_within_any
+from hardwon.clients.opencode import error_result, read_result, to_tool_call, user_text_from_parts
+from hardwon.clients.payload import object_field, parse_object, text_field
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, ReadProgress, SkippedLine
 from hardwon.clients.typed import text_typed_by_person
 
@@ -27,8 +27,8 @@ _PARTS = """
 _PARTS_AT = "SELECT rowid, data FROM part WHERE rowid IN (SELECT value FROM json_each(?)) AND length(data) <= ?"
 
 
-def find(roots: list[Path]) -> list[Path]:
-    databases = sorted((user_folder("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db"))
+def find_transcripts(roots: list[Path]) -> list[Path]:
+    databases = sorted((folder_from_env_or_home("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db"))
     return [path for path in databases if any(is_within_any(str(row[2]), roots) for row in _list_sessions(path) or ())]
 
 
@@ -36,7 +36,7 @@ def recognises(path: Path) -> bool:
     return _list_sessions(path) is not None
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
+def read_events(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     done = reported = 0
     try:
         with closing(_open_database(path)) as database:
@@ -62,7 +62,7 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
         yield SkippedLine(0, f"cannot be read: {error}")
 
 
-def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+def read_events_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
     with suppress(sqlite3.Error, OSError), closing(_open_database(path)) as database:
         for row, data in database.execute(_PARTS_AT, (json.dumps(list(places)), MAX_LINE_BYTES)):
             for event in _events_of_part(parse_object(str(data)), "", by_person=True):
@@ -86,13 +86,17 @@ def _list_sessions(path: Path) -> list[tuple[str, str | None, str]] | None:
 
 
 def _events_of_part(part: Json, folder: str, *, by_person: bool) -> Iterator[HookEvent]:
-    state, words = object_field(part, "state"), typed_text([part]) if by_person else ""
+    state, words = object_field(part, "state"), user_text_from_parts([part]) if by_person else ""
     if part.get("type") == "tool" and state.get("status") in ("completed", "error"):
-        call = to_tool_call(text(part, "tool"), object_field(state, "input"), folder, text(part, "callID"))
-        result = read_result(call, state) if state["status"] == "completed" else error_result(text(state, "error"))
+        call = to_tool_call(text_field(part, "tool"), object_field(state, "input"), folder, text_field(part, "callID"))
+        result = (
+            read_result(call, state) if state["status"] == "completed" else error_result(text_field(state, "error"))
+        )
         yield HookEvent("after", "opencode", "", cwd=folder, action=call, result=result)
         words = (
-            text_typed_by_person(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
+            text_typed_by_person(text_field(state, "error").partition(_FEEDBACK)[2])
+            if result.status == "rejected"
+            else ""
         )
     if words:
         yield HookEvent("prompt", "opencode", "", cwd=folder, text=words)

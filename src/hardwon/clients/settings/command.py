@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from hardwon.base import system
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.hook_event import MARK
 from hardwon.clients import CLIENTS, GLOBAL
 from hardwon.clients.health import FixableProblem
@@ -54,13 +54,13 @@ def _fast_launch_command(program: str) -> str:
     environment = Path(os.path.realpath(program)).parent.parent
     found = environment.glob("lib/python3*/site-packages/hardwon/hook/launcher.py")
     launchers = [path for path in found if (path.parents[2] / "tree_sitter").is_dir()]
-    is_isolated = "include-system-site-packages = false" in text_of(str(environment / "pyvenv.cfg"))
+    is_isolated = "include-system-site-packages = false" in text_or_empty(str(environment / "pyvenv.cfg"))
     if program == PROGRAM or not is_isolated or len(launchers) != 1:
         return ""
     return shlex.join([str(environment / "bin/python"), "-I", "-S", str(launchers[0])])
 
 
-def arguments_to_run(client: str, command: str) -> str | list[str]:
+def popen_arguments(client: str, command: str) -> str | list[str]:
     """Returns the arguments for `Popen` that start an entry's command as its client would."""
     if not system.IS_WINDOWS:
         shell = CLIENTS[client].shell or os.environ.get("SHELL") or "/bin/sh"
@@ -82,7 +82,7 @@ def is_hardwon_command(command: object, client: str, is_global: bool = False) ->
     return found is not None and bool(found[1]) == is_global
 
 
-def is_shared(command: str) -> bool:
+def is_team_hook_command(command: str) -> bool:
     return _WIDER_PATH in command or f"call {PROGRAM} " in command or f"& '{PROGRAM}' " in command
 
 
@@ -111,6 +111,6 @@ def program_problem(program: str, init_command: str) -> str:
     return FixableProblem(f"The registered program {program} no longer exists", init_command, is_moved=True)
 
 
-def server_command(program: str, *, shared: bool) -> list[str]:
+def mcp_server_command(program: str, *, shared: bool) -> list[str]:
     beside = Path(program).with_stem("hardwon")
     return ["hardwon" if shared else str(beside), "mcp"]

@@ -12,8 +12,8 @@ from typing import Any
 from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.clients import GLOBAL
-from hardwon.clients.health import FixableProblem, GuardEntry, Health
-from hardwon.clients.payload import string_list, text
+from hardwon.clients.health import FixableProblem, InstallationHealth, PreToolHookEntry
+from hardwon.clients.payload import string_list, text_field
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM, hook_command, init_command, program_problem
 from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_hardwon, read_setting
@@ -46,7 +46,7 @@ class HookEntries:
     before_shared: str = ""  # begins a shared command
     is_global: bool = False
 
-    def commands(self, program: str, event: str, quick: bool = True) -> dict[str, Any]:
+    def command_fields(self, program: str, event: str, quick: bool = True) -> dict[str, Any]:
         """Returns the settings fields that hold the hook's command.
 
         `program` is a path, or PROGRAM for a shared hook.
@@ -68,24 +68,24 @@ class HookEntries:
     def _command_line(self, entry: object) -> str:
         """Returns the command line that a hook entry runs on this operating system."""
         fields = entry if isinstance(entry, dict) else {}
-        command = text(fields, *(self.windows[:1] if system.IS_WINDOWS else ()), self.key)
+        command = text_field(fields, *(self.windows[:1] if system.IS_WINDOWS else ()), self.key)
         return " ".join([command, *string_list(fields, "args")])
 
     def add(self, settings: JsonSettings, program: str) -> None:
         is_new = settings.document.get("hooks") is None
-        was_shared = any(shell.is_shared(command) for _, command in self.find(settings))
+        was_shared = any(shell.is_team_hook_command(command) for _, command in self.find_hardwon_hooks(settings))
         for event in self.events:  # what the team shares is not made personal
             self._add_entry(settings, event, PROGRAM if was_shared else program)
         if self.flat and is_new and settings.document.get("version") is None:
-            settings.put((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
+            settings.set_or_append((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
 
     def _add_entry(self, settings: JsonSettings, event: str, program: str) -> None:
         """Adds the hook for one event to the settings, or updates it in place if it is already there."""
-        found = [(route, old) for route, old in self.find(settings) if route[1] == event]
-        commands = self.commands(program, event)
+        found = [(route, old) for route, old in self.find_hardwon_hooks(settings) if route[1] == event]
+        commands = self.command_fields(program, event)
         if not found:
             entry = self.fields | commands
-            settings.put(("hooks", event), entry if self.flat else {"hooks": [entry]})
+            settings.set_or_append(("hooks", event), entry if self.flat else {"hooks": [entry]})
             return
         for route, _ in reversed(found[1:]):
             self._remove_entry(settings, route)
@@ -115,7 +115,7 @@ class HookEntries:
         files = [JsonSettings(root, name) for name in names if mentions_hardwon(root / name)]
         for settings in files:
             ends_in_version = list(settings.document.get())[-2:] == ["hooks", "version"]
-            for route, _ in reversed(list(self.find(settings))):
+            for route, _ in reversed(list(self.find_hardwon_hooks(settings))):
                 self._remove_entry(settings, route)
             if settings.document.get("mcpServers", SERVER) is not None and not self.is_global:
                 settings.remove_value(("mcpServers", SERVER))
@@ -123,23 +123,23 @@ class HookEntries:
                 settings.remove_value(("version",))
         return [settings.path for settings in files if settings.save()]
 
-    def find(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
+    def find_hardwon_hooks(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
         events = settings.document.get("hooks")
         for event in events if isinstance(events, dict) else ():
-            routes = _list_item_paths(settings, ("hooks", event))
+            routes = _array_item_routes(settings, ("hooks", event))
             if not self.flat:
-                routes = [inner for route in routes for inner in _list_item_paths(settings, (*route, "hooks"))]
+                routes = [inner for route in routes for inner in _array_item_routes(settings, (*route, "hooks"))]
             for route in routes:
                 command = self._command_line(settings.document.get(*route))
                 if shell.is_hardwon_command(command, self.client, self.is_global):
                     yield route, command
 
-    def health(self, root: Path, *names: str) -> Health:
+    def health(self, root: Path, *names: str) -> InstallationHealth:
         """Checks Hardwon's hooks in the first of the named settings files that has any.
 
         Shared hooks in a later file are then not run, so they are not checked.
         """
-        health = Health(False)
+        health = InstallationHealth(False)
         for name in names:
             try:
                 settings = JsonSettings(root, name)
@@ -148,18 +148,20 @@ class HookEntries:
                 continue
             found = self._check_settings(settings, str(settings.path) if self.is_global else name)
             if health.installed:
-                health.guards += [one for one in found.guards if not shell.is_shared(one.command)]
+                health.guards += [one for one in found.guards if not shell.is_team_hook_command(one.command)]
             else:
                 health = health.merged_with(found)
         return health
 
-    def _check_settings(self, settings: JsonSettings, name: str) -> Health:
-        entries = [(route, command, shell.program_in_command(command)) for route, command in self.find(settings)]
+    def _check_settings(self, settings: JsonSettings, name: str) -> InstallationHealth:
+        entries = [
+            (route, command, shell.program_in_command(command)) for route, command in self.find_hardwon_hooks(settings)
+        ]
         if not entries:
-            return Health(False)
+            return InstallationHealth(False)
         programs = list(dict.fromkeys(program for _, _, program in entries))
         init_command = self._init_command(programs[0])
-        health = Health(
+        health = InstallationHealth(
             True, list(filter(None, (shell.program_problem(program, init_command) for program in programs)))
         )
         missing = [event for event in self.events if all(route[1] != event for route, _, _ in entries)]
@@ -167,10 +169,12 @@ class HookEntries:
         for route, command, program in entries:
             event = str(route[1])
             is_current = any(
-                command == self._command_line(self.commands(program, event, quick)) for quick in (True, False)
+                command == self._command_line(self.command_fields(program, event, quick)) for quick in (True, False)
             )
             if self.events.get(event) == "before":
-                health.guards.append(GuardEntry(settings.path, program, command if is_current else "", init_command))
+                health.guards.append(
+                    PreToolHookEntry(settings.path, program, command if is_current else "", init_command)
+                )
             elif not is_current:
                 absent.append(event)
             matcher = settings.document.get(*(route if self.flat else route[:3]), "matcher")
@@ -204,21 +208,21 @@ def _add_server(settings: JsonSettings, server: list[str]) -> None:
     command, *args = server
     old = settings.document.get("mcpServers", SERVER)
     if not isinstance(old, dict):
-        settings.put(("mcpServers",), {"command": command, "args": args}, SERVER)
+        settings.set_or_append(("mcpServers",), {"command": command, "args": args}, SERVER)
         return
     if is_other := old.get("command") not in (command, "hardwon"):
-        settings.put(("mcpServers", SERVER), command, "command")
+        settings.set_or_append(("mcpServers", SERVER), command, "command")
     if (is_other or old.get("args") == args[:1]) and old.get("args") != args:
-        settings.put(("mcpServers", SERVER), args, "args")
+        settings.set_or_append(("mcpServers", SERVER), args, "args")
 
 
-def _list_item_paths(settings: JsonSettings, route: Route) -> list[Route]:
+def _array_item_routes(settings: JsonSettings, route: Route) -> list[Route]:
     items = settings.document.get(*route)
     return [(*route, index) for index in range(len(items))] if isinstance(items, list) else []
 
 
 @dataclass(frozen=True)
-class Plugin:
+class PluginInstaller:
     """Installs and removes Hardwon as a JavaScript plugin, for clients that have no command hooks.
 
     It has the same methods as `HookEntries`. `manifests` are JSON files written next to the plugin.
@@ -246,16 +250,16 @@ class Plugin:
             one.path for one in (file, *self._manifest_files(root, name)) if one.original is not None and one.delete()
         ]
 
-    def health(self, root: Path, name: str) -> Health:
+    def health(self, root: Path, name: str) -> InstallationHealth:
         try:
             file, manifests = SettingsFile(root, name), self._manifest_files(root, name)
         except BadInput as error:
-            return Health(False, [error.message])
+            return InstallationHealth(False, [error.message])
         if not (program := _registered_program(file)):
-            return Health(False)
+            return InstallationHealth(False)
         init_command = self._init_command(program)
         command = hook_command(program, self.client, self.guard_event, *([GLOBAL] if self.is_global else []))
-        health = Health(True, guards=[GuardEntry(file.path, program, command, init_command)])
+        health = InstallationHealth(True, guards=[PreToolHookEntry(file.path, program, command, init_command)])
         health.problems += filter(None, [program_problem(program, init_command)])
         health.problems += [
             FixableProblem(f"{one.path} is missing", init_command) for one in manifests if one.original is None

@@ -30,7 +30,7 @@ class SettingsFile:
     def write(self, text: str) -> bool:
         if text == self.original:
             return False
-        self._check_links()
+        self._reject_unsafe_symlinks()
         try:
             self.path.resolve().parent.mkdir(parents=True, exist_ok=True)
             write_atomic(self.path, text)
@@ -40,7 +40,7 @@ class SettingsFile:
 
     def delete(self) -> bool:
         """Deletes the file, and any parent folders that this leaves empty."""
-        self._check_links()
+        self._reject_unsafe_symlinks()
         self.path.unlink()
         for folder in self.path.parents:
             if folder == self.root or folder.is_symlink() or any(folder.iterdir()):
@@ -67,7 +67,7 @@ class SettingsFile:
         except UnicodeDecodeError as error:
             raise self.unreadable_error("not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
 
-    def _check_links(self) -> None:
+    def _reject_unsafe_symlinks(self) -> None:
         """Raises an error if the settings file is reached through an unsafe symlink.
 
         A link that the user made may lead anywhere, but one that came with a clone must stay in the project.
@@ -109,12 +109,12 @@ class JsonSettings(SettingsFile):
         self._loaded = self.document.text
         self._require_type((), dict)
 
-    def put(self, route: Route, value: Any, name: str | None = None) -> None:
+    def set_or_append(self, route: Route, value: Any, name: str | None = None) -> None:
         """Appends `value` to the array at `route`, or sets `name` in the object there, creating missing parents."""
         for depth in range(1, len(route) + 1):
             if self.document.get(*route[:depth]) is None:
                 inner = [value] if name is None else {name: value}
-                return self.put(route[:-1], inner, str(route[-1]))
+                return self.set_or_append(route[:-1], inner, str(route[-1]))
             self._require_type(route[:depth], list if name is None and depth == len(route) else dict)
         if name in self.document.get(*route) and name is not None:
             return self.document.replace((*route, name), value)
@@ -138,7 +138,7 @@ class JsonSettings(SettingsFile):
         if not isinstance(self.document.get(*route), kind):
             what = f'"{route[-1]}"' if route else "the file"
             shape = "an object" if kind is dict else "a list"
-            raise self.unreadable_error(f"{what} should hold {shape}", self.document.line(*route))
+            raise self.unreadable_error(f"{what} should hold {shape}", self.document.line_number(*route))
 
 
 def read_setting(path: Path, *route: str) -> Any:
@@ -181,7 +181,7 @@ class JsonDocument:
         except KeyError:
             return None
 
-    def line(self, *route: str | int) -> int:
+    def line_number(self, *route: str | int) -> int:
         return self.text.count("\n", 0, self._find_node(route).opening) + 1
 
     def add(self, route: Route, value: Any, name: str | None = None) -> None:

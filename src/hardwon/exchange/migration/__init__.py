@@ -21,7 +21,7 @@ def mark_migrated(store: Store, tool: str) -> None:
     marks.put(store, _MARK.format(tool), True)
 
 
-def unmigrated_places(store: Store) -> list[str]:
+def unmigrated_source_paths(store: Store) -> list[str]:
     root = Path(store.workspace.root)
     present = {tool: place for tool, place in BY_TOOL.items() if any(root.glob(place))}
     if not any(path.name.lower() in learnings.OF_THE_SKILL for path in root.glob(f"{learnings.FOLDER}/*")):

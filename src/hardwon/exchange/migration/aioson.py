@@ -50,7 +50,7 @@ def read(root: Path, folder: Path) -> SourceData:
 
 def _read_rules(found: SourceData, folder: Path) -> None:
     for file in found.walk(folder, ".md"):
-        if old := documents.read(found, file, folder):
+        if old := documents.read_rule_file(found, file, folder):
             old.name, old.archived_on = _split_archived_name(old.name)
             old.rule.slug, old.reason = old.name, "archived in AIOSON"
             if old.rule.agents and "all" not in old.rule.agents:
@@ -65,7 +65,7 @@ def _add_creation_dates(found: SourceData, folder: Path) -> None:
     commits = (commit.split("\n") for commit in (log or "").split("\0"))
     first = {name: day for day, *changed in commits for name in changed}
     for old in found.rules:
-        day = first.get(old.key) or clock.stamp(old.file.stat().st_mtime)[:10]
+        day = first.get(old.key) or clock.iso_timestamp(old.file.stat().st_mtime)[:10]
         old.rule = old.rule.with_fields(created=old.rule.created or min(day, clock.today()))
 
 
@@ -84,17 +84,18 @@ def _read_features(found: SourceData, context: Path) -> None:
         elif any(cells) and not _is_table_separator(cells):
             row = lenient_json.with_snake_keys(dict(zip(columns, cells, strict=False)))
             slug, status = (
-                lenient_json.text(row, "slug"),
+                lenient_json.text_field(row, "slug"),
                 re.sub(r"^[\W_]+", "", lenient_json.snake_case(row.get("status", ""))),
             )
             if not names.is_safe_name(slug) or status not in _STATUSES:
                 found.skip(file, line, f"a feature needs a slug, and a status among {', '.join(list(_STATUSES)[:5])}")
                 continue
             started, closed = (
-                found.read_value(file, line, lenient_json.time, row, name) or "" for name in ("started", "completed")
+                found.parse_value_or_skip(file, line, lenient_json.timestamp_field, row, name) or ""
+                for name in ("started", "completed")
             )
             is_open = _STATUSES[status] in ("in_progress", "paused")
-            closed = "" if is_open else closed or started or clock.stamp()
+            closed = "" if is_open else closed or started or clock.iso_timestamp()
             classification = _read_classification(found, context / f"prd-{slug}.md")
             found.features.append(Feature(slug, classification, _STATUSES[status], "", started, closed))
 
@@ -125,7 +126,9 @@ def _read_settings(found: SourceData, folder: Path) -> None:
 def _read_classification(found: SourceData, file: Path) -> str:
     document = documents.read_document(found, file)
     return (
-        lenient_json.text(lenient_json.with_snake_keys(document.fields), "classification").upper() if document else ""
+        lenient_json.text_field(lenient_json.with_snake_keys(document.fields), "classification").upper()
+        if document
+        else ""
     )
 
 
@@ -146,7 +149,7 @@ def _read_runtime_database(found: SourceData, folder: Path) -> bool:
         row.get("learning_id"): (file, lenient_json.with_snake_keys(row)) for row in tables.get("project_learnings", ())
     }
     for copy in found.walk(folder / "context" / ARCHIVE, ".json"):
-        if name := lenient_json.text(row := lenient_json.with_snake_keys(found.read_json(copy)), "learning_id"):
+        if name := lenient_json.text_field(row := lenient_json.with_snake_keys(found.read_json(copy)), "learning_id"):
             learnings.setdefault(name, (copy, row | {"status": "archived"}))
     for row in tables.get("execution_events", ()):
         _add_load_event(found, file, lenient_json.with_snake_keys(row))
@@ -158,20 +161,20 @@ def _read_runtime_database(found: SourceData, folder: Path) -> bool:
 
 
 def _add_learning(found: SourceData, file: Path, row: Json) -> None:
-    name, title, kind = (lenient_json.text(row, key) for key in ("learning_id", "title", "type"))
+    name, title, kind = (lenient_json.text_field(row, key) for key in ("learning_id", "title", "type"))
     if not title:
         found.skip(file, None, f"the learning {name} has no title")
         return
     created, seen_at, changed = (
-        found.read_value(file, None, lenient_json.time, row, key, "created_at") or ""
+        found.parse_value_or_skip(file, None, lenient_json.timestamp_field, row, key, "created_at") or ""
         for key in ("created_at", "last_reinforced", "updated_at")
     )
-    confidence = found.read_value(file, None, lenient_json.confidence, row)
+    confidence = found.parse_value_or_skip(file, None, lenient_json.confidence_field, row)
     lesson = Lesson(
         title,
         kind if kind in LESSON_TYPES else "process",
-        evidence=lenient_json.text(row, "evidence"),
-        feature=lenient_json.text(row, "feature_slug"),
+        evidence=lenient_json.text_field(row, "evidence"),
+        feature=lenient_json.text_field(row, "feature_slug"),
         confidence=Lesson.confidence if confidence is None else confidence,
         source=found.tool,
         created_at=created,
@@ -179,49 +182,54 @@ def _add_learning(found: SourceData, file: Path, row: Json) -> None:
     )
     # It can write a learning's rule and leave the learning active, which would be promoted a second time here.
     twins = (old.name for old in found.rules if (old.rule.title, old.rule.source) == (title, "auto-promoted"))
-    promoted_to = lenient_json.text(row, "promoted_to").replace("\\", "/").rpartition("rules/")[2].removesuffix(".md")
+    promoted_to = (
+        lenient_json.text_field(row, "promoted_to").replace("\\", "/").rpartition("rules/")[2].removesuffix(".md")
+    )
     lesson.rule = promoted_to or next(twins, "")
-    status = lenient_json.text(row, "status")
+    status = lenient_json.text_field(row, "status")
     lesson.status = status if status in ("archived", "promoted") else "promoted" if lesson.rule else "active"
     if lesson.rule and not any(
         (one["target"], one["event_type"]) == (lesson.target, "promoted") for one in found.history
     ):
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
         found.history.append(entry | {"start_at": changed, "end_at": changed})
-    seen = found.read_value(file, None, lenient_json.count, row, "frequency") or 1
+    seen = found.parse_value_or_skip(file, None, lenient_json.count_field, row, "frequency") or 1
     found.lessons.append(SourceLesson(lesson, file, None, [Event("lesson_seen", at=seen_at, count=seen)]))
 
 
 def _add_load_event(found: SourceData, file: Path, row: Json) -> None:
     payload, kind = _parse_payload(row), row["event_type"]
-    slug = lenient_json.text(payload, "target_slug") or lenient_json.text(row, "message").partition(":")[2]
-    if not slug or not (at := found.read_value(file, None, lenient_json.time, row, "created_at")):
+    slug = lenient_json.text_field(payload, "target_slug") or lenient_json.text_field(row, "message").partition(":")[2]
+    if not slug or not (at := found.parse_value_or_skip(file, None, lenient_json.timestamp_field, row, "created_at")):
         found.skip(file, None, f"the load {row.get('id')} has no target or no time")
         return
     event = Event(kind, at=at, target=f"{kind.partition('_')[0]}:{slug.lower()}", source=found.tool)
     event.agent, event.feature = (
-        lenient_json.text(payload | row, "agent_name"),
-        lenient_json.text(payload, "feature_slug"),
+        lenient_json.text_field(payload | row, "agent_name"),
+        lenient_json.text_field(payload, "feature_slug"),
     )
     event.key = f"aioson load {row.get('id')} {at} {event.target}"
     found.events.append(event)
 
 
 def _add_history_entry(found: SourceData, file: Path, row: Json) -> None:
-    kind, name, event_type = (lenient_json.text(row, key) for key in ("target_type", "target_id", "event_type"))
-    start = found.read_value(file, None, lenient_json.time, row, "start_at", "applied_at")
+    kind, name, event_type = (lenient_json.text_field(row, key) for key in ("target_type", "target_id", "event_type"))
+    start = found.parse_value_or_skip(file, None, lenient_json.timestamp_field, row, "start_at", "applied_at")
     if not (start and name and event_type and kind in ("rule", "learning", "brain", "feature")):
         found.skip(file, None, f"the history entry {row.get('id')} is about no rule, learning, brain or feature")
         return
-    payload, end = _parse_payload(row), found.read_value(file, None, lenient_json.time, row, "end_at")
+    payload, end = (
+        _parse_payload(row),
+        found.parse_value_or_skip(file, None, lenient_json.timestamp_field, row, "end_at"),
+    )
     # An open distillation is a lock, and its owner will never close this copy.
-    state = "failed" if event_type == "auto_distillation" and not end else lenient_json.text(payload, "state")
+    state = "failed" if event_type == "auto_distillation" and not end else lenient_json.text_field(payload, "state")
     found.history.append(
         {
             "target": f"{'lesson' if kind == 'learning' else kind}:{name}",
             "event_type": event_type,
-            "reason": lenient_json.text(row, "reason"),
-            "feature": lenient_json.text(row, "feature_slug"),
+            "reason": lenient_json.text_field(row, "reason"),
+            "feature": lenient_json.text_field(row, "feature_slug"),
             "data": payload,
             "start_at": start,
             "end_at": end or start,
@@ -232,7 +240,9 @@ def _add_history_entry(found: SourceData, file: Path, row: Json) -> None:
 
 def _parse_payload(row: Json) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        return lenient_json.with_snake_keys(json.loads(lenient_json.text(row, "payload_json"), parse_constant=str))
+        return lenient_json.with_snake_keys(
+            json.loads(lenient_json.text_field(row, "payload_json"), parse_constant=str)
+        )
     return {}
 
 

@@ -12,7 +12,7 @@ from hardwon.exchange import lenient_json, syncing
 from hardwon.exchange.migration.source_data import SourceData, SourceRule
 from hardwon.inbox.grammar import rule_type
 from hardwon.rules import fields
-from hardwon.rules.frontmatter import Document, MalformedYaml
+from hardwon.rules.frontmatter import MalformedYaml, MarkdownDocument
 
 _SAME_MEANING = ("type", "category", "tags", "agents", "priority", "triggers", "created", "source")
 _SCOPES = ("paths", "globs", "scope", "apply_to")
@@ -37,14 +37,14 @@ def _read_folder(found: SourceData, folder: Path, only: tuple[Path, ...], *suffi
     """Reads the rule documents in a folder into `found`. If `only` is given, reads just those files and subfolders."""
     for place in only or [folder]:
         for file in found.walk(place, *suffixes) if place.is_dir() else [place]:
-            if old := read(found, file, folder):
+            if old := read_rule_file(found, file, folder):
                 found.rules.append(old)
                 for name in _INCLUDED.findall(old.rule.body):
                     found.skip(file, None, f"the text of {name} is not included; the rule only names it")
     return found
 
 
-def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
+def read_rule_file(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
     """Converts another tool's rule document to an advice rule.
 
     A front matter field that would mean something else in Hardwon gets the prefix `old_`.
@@ -54,21 +54,22 @@ def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
     key = file.relative_to(folder).as_posix()
     given = lenient_json.with_snake_keys(document.fields)
     # A name of several words is a title, and a better one than a description of when the rule applies.
-    titles = ("title", "name") if " " in lenient_json.text(given, "name") else ("title", "description", "name")
+    titles = ("title", "name") if " " in lenient_json.text_field(given, "name") else ("title", "description", "name")
     text = syncing.without_sync_block(document.body)
-    title, body = title_and_body(text, lenient_json.text(given, *titles), file.stem)
+    title, body = title_and_body(text, lenient_json.text_field(given, *titles), file.stem)
     if not title or (text != document.body and not text.strip()):
         found.skip(file, 1, "it has no text" if text == document.body else "`hardwon sync` wrote it")
         return None
     always = (
-        lenient_json.flag(given.pop("always_apply", "")) or lenient_json.text(given, "load_tier").lower() == "always"
+        lenient_json.parse_bool(given.pop("always_apply", ""))
+        or lenient_json.text_field(given, "load_tier").lower() == "always"
     )
     ours: dict[str, Any] = {"type": rule_type(title), "load": "always" if always else None, "scope": []}
     for name, value in given.items():
         if name in _SCOPES:
             for glob in lenient_json.string_list(value):
                 if problem := _field_validation_error("scope", [glob]):
-                    found.skip(file, document.line(name), problem)
+                    found.skip(file, document.line_number_of(name), problem)
                 else:
                     ours["scope"].append(glob)
         elif name in _SAME_MEANING and not _field_validation_error(name, value):
@@ -77,7 +78,9 @@ def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
             ours["category"] = value
         elif name in DEFAULTS or name == "aliases":
             ours[f"old_{name}"] = value
-            found.warnings.append(found.report_entry(file, document.line(name), f"`{name}` is kept as `old_{name}`"))
+            found.warnings.append(
+                found.make_report_row(file, document.line_number_of(name), f"`{name}` is kept as `old_{name}`")
+            )
         elif value not in (title, file.stem):
             ours[name] = value
     slug = key.rpartition(".")[0]
@@ -88,7 +91,7 @@ def read(found: SourceData, file: Path, folder: Path) -> SourceRule | None:
         return None
 
 
-def read_document(found: SourceData, file: Path, verbatim: str = "") -> Document | None:
+def read_document(found: SourceData, file: Path, verbatim: str = "") -> MarkdownDocument | None:
     r"""Parses a document and its front matter, repairing values such as `globs: **/*` that are not valid YAML.
 
     The other tools read front matter line by line, and so accept these. Fields named in `verbatim` hold patterns, in
@@ -98,9 +101,9 @@ def read_document(found: SourceData, file: Path, verbatim: str = "") -> Document
         return None
     try:
         try:
-            return Document(_fix_yaml_quoting(text, verbatim, repair=False))
+            return MarkdownDocument(_fix_yaml_quoting(text, verbatim, repair=False))
         except MalformedYaml:
-            return Document(_fix_yaml_quoting(text, verbatim, repair=True))
+            return MarkdownDocument(_fix_yaml_quoting(text, verbatim, repair=True))
     except MalformedYaml as error:
         found.skip(file, error.line, str(error))
         return None
@@ -142,7 +145,7 @@ def _fix_yaml_quoting(text: str, verbatim: str, repair: bool) -> str:
 
 def _is_yaml(value: str) -> bool:
     try:
-        Document(f"---\nname: {value}\n---\n")
+        MarkdownDocument(f"---\nname: {value}\n---\n")
     except MalformedYaml:
         return False
     return True

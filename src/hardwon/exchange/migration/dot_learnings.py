@@ -52,10 +52,10 @@ def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str],
         *(f"{name}:\n{body}" for name, body in parts.items() if body),
     ]
     details += [f"Related files: {facts['related_files']}"] if "related_files" in facts else []
-    created = found.read_value(file, line, lenient_json.time, facts, "logged", "first_seen") or ""
+    created = found.parse_value_or_skip(file, line, lenient_json.timestamp_field, facts, "logged", "first_seen") or ""
     lesson = Lesson(
         " ".join(first.split()) or entry["name"] or entry["id"],
-        category=lenient_json.text(facts, "area").lower(),
+        category=lenient_json.text_field(facts, "area").lower(),
         evidence="\n\n".join(filter(None, details)),
         tags=lenient_json.string_list(facts.get("tags")),
         source="failure" if entry["kind"].upper() == "ERR" else found.tool,
@@ -63,8 +63,8 @@ def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str],
         created_at=created,
         id=entry["id"],
     )
-    seen = found.read_value(file, line, lenient_json.count, facts, "recurrence_count") or 1
-    at = found.read_value(file, line, lenient_json.time, facts, "last_seen") or created
+    seen = found.parse_value_or_skip(file, line, lenient_json.count_field, facts, "recurrence_count") or 1
+    at = found.parse_value_or_skip(file, line, lenient_json.timestamp_field, facts, "last_seen") or created
     return SourceLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
 
 

@@ -44,7 +44,10 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
             found.skip(file, 1, "it has no front matter, so it was no rule in hookify")
             continue
         stem = re.sub(r"^hookify\.|(\.local)?\.md$", "", file.name)
-        slug, action = lenient_json.text(given, "name") or stem, lenient_json.text(given, "action").lower() or "warn"
+        slug, action = (
+            lenient_json.text_field(given, "name") or stem,
+            lenient_json.text_field(given, "action").lower() or "warn",
+        )
         title, body = documents.title_and_body(document.body, "", slug)
         try:
             if action not in _LEVELS:
@@ -52,16 +55,20 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
             ours = fields.validate_fields(
                 {"type": "NEVER" if action == "block" else "CHECK", "enforce": _LEVELS[action]}
             )
-            ours = fields.to_short_form(fields.validate_fields(ours | {"match": _convert_conditions(given)}))
+            ours = fields.flatten_single_match_entry(
+                fields.validate_fields(ours | {"match": _convert_conditions(given)})
+            )
             if len(ours.get("line", ())) > 1:
                 said = "its two conditions now hold only where they match separate parts of the command"
-                found.warnings.append(found.report_entry(file, document.line("conditions"), said))
+                found.warnings.append(found.make_report_row(file, document.line_number_of("conditions"), said))
         except fields.BadField as error:
-            line = max(map(document.line, (error.field,) if error.field in _OWN else ("pattern", "conditions")))
+            line = max(
+                map(document.line_number_of, (error.field,) if error.field in _OWN else ("pattern", "conditions"))
+            )
             found.skip(file, line, f"{error.message}; its text is kept, and matches nothing")
             ours = {"hookify": {name: given[name] for name in _OWN if name in given}}
         old = SourceRule(Rule(slug, title or slug, body, ours), file.name, file)
-        if not lenient_json.flag(given.get("enabled", True)):
+        if not lenient_json.parse_bool(given.get("enabled", True)):
             old.archived_on, old.reason = clock.today(), "disabled in hookify"
         elif action not in _LEVELS:
             old.archived_on, old.reason = clock.today(), f"its action in hookify was {action}"
@@ -71,7 +78,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
 
 def _convert_conditions(given: dict[str, Any]) -> dict[str, Any]:
     """Converts a hookify rule's conditions to one Hardwon match entry. Raises BadField."""
-    event = lenient_json.text(given, "event").lower() or "all"
+    event = lenient_json.text_field(given, "event").lower() or "all"
     if event not in _MATCHERS:
         raise fields.BadField("event", f"Hardwon matches commands, edits and a turn's end, but nothing at `{event}`")
     conditions = given.get("conditions") or [
@@ -84,7 +91,7 @@ def _convert_conditions(given: dict[str, Any]) -> dict[str, Any]:
     entry = _combine_patterns(patterns)
     if event == "stop":
         return _convert_stop_rule(entry)
-    tools = set(lenient_json.text(given, "tool_matcher").split("|")) - {"", "*"}
+    tools = set(lenient_json.text_field(given, "tool_matcher").split("|")) - {"", "*"}
     if "Read" in tools and entry.keys() <= {"paths", "filename"}:
         return {"when": ["read", *(["create", "modify"] if {"Edit", "Write"} <= tools else [])], **entry}
     if tools and not ({"Bash"} if "line" in entry else {"Edit", "Write"}) <= tools:
@@ -95,8 +102,8 @@ def _convert_conditions(given: dict[str, Any]) -> dict[str, Any]:
 def _convert_condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
     """Returns the matcher field for a condition, and its pattern."""
     name, operator = (
-        lenient_json.text(condition, "field").lower(),
-        lenient_json.text(condition, "operator") or "regex_match",
+        lenient_json.text_field(condition, "field").lower(),
+        lenient_json.text_field(condition, "operator") or "regex_match",
     )
     if not (pattern := str(condition.get("pattern") or "").rstrip("\n")):
         raise fields.BadField("conditions", "a condition has no pattern")
@@ -156,7 +163,7 @@ def regex_to_globs(pattern: str) -> list[str]:
     if pattern.count("(") > MAX_GLOBS or len(pattern) > MAX_PATTERN:
         raise ValueError("it is too long")
     tokens = deque(_TOKEN.findall(pattern))
-    choices = _expand_choices(tokens)
+    choices = _expand_regex_alternatives(tokens)
     if tokens:
         raise ValueError("its brackets do not pair")
     whole: list[str] = []
@@ -166,10 +173,10 @@ def regex_to_globs(pattern: str) -> list[str]:
             if "^" in choice or "$" in choice[:-1]:
                 raise ValueError("it has ^ or $ in the middle")
             if choice.endswith("$"):
-                whole += _to_globs(choice[:-1])
+                whole += _placeholders_to_globs(choice[:-1])
             else:
                 # `src/*` stops at the folder's own files.
-                open_ended += [re.sub(r"/\*$", "/**", glob) for glob in _to_globs(choice + "*")]
+                open_ended += [re.sub(r"/\*$", "/**", glob) for glob in _placeholders_to_globs(choice + "*")]
     if not (whole or open_ended):
         raise ValueError("it is held to the start of an absolute path")
     if len(whole) + len(open_ended) > MAX_GLOBS:
@@ -178,7 +185,7 @@ def regex_to_globs(pattern: str) -> list[str]:
     return list(dict.fromkeys([*whole, *(f"!{glob}/" for glob in whole), *open_ended]))
 
 
-def _to_globs(text: str) -> list[str]:
+def _placeholders_to_globs(text: str) -> list[str]:
     text = text[1:] if text.startswith("/") else "*" + text
     first, *rest = text.replace(f"/{_ANY}", f"/{_FOLDERS}/*").replace(f"{_ANY}/", f"*/{_FOLDERS}/").split(_ANY)
     if 2 ** len(rest) > MAX_GLOBS:
@@ -191,7 +198,7 @@ def _to_globs(text: str) -> list[str]:
     return [f"**/{glob}" if "/" in glob else glob for glob in globs]
 
 
-def _expand_choices(tokens: deque[str]) -> list[str]:
+def _expand_regex_alternatives(tokens: deque[str]) -> list[str]:
     """Expands a regex's alternatives, up to the next unpaired `)`, into the list of globs that it stands for."""
     done: list[str] = []
     current = [""]
@@ -201,7 +208,7 @@ def _expand_choices(tokens: deque[str]) -> list[str]:
             done, current = done + current, [""]
             continue
         if token in ("(", "(?:"):
-            options = _expand_choices(tokens)
+            options = _expand_regex_alternatives(tokens)
             if not tokens:
                 raise ValueError("its brackets do not pair")
             tokens.popleft()

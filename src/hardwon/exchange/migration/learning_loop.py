@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.base import clock
-from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.errors import BadInput, CorruptData
 from hardwon.base.event import MISTAKES, RECORDED, Event
 from hardwon.base.strings import plural
 from hardwon.exchange import lenient_json, records
@@ -29,14 +29,14 @@ _TELLINGS = ("description", "summary", "details", "message", "text", "lesson", "
 def read(root: Path, folder: Path) -> SourceData:
     """Reads the learning-loop skill's files.
 
-    Raises Corrupt if its rules or lessons are not JSON, since all else refers to them.
+    Raises CorruptData if its rules or lessons are not JSON, since all else refers to them.
     """
     found = SourceData("learning-loop", root)
     for name, take in (("rules", _read_rule), ("lessons", _read_lesson)):
         if found.is_readable(file := folder / f"{name}.json"):
-            document = lenient_json.Document.read(file, found.display_path(file))
+            document = lenient_json.JsonFile.read(file, found.display_path(file))
             if document.entries(name) is None and document.value:
-                raise Corrupt("bad_json", f"{found.display_path(file)}:1: expected a list, or one under `{name}`")
+                raise CorruptData("bad_json", f"{found.display_path(file)}:1: expected a list, or one under `{name}`")
             for line, record in document.entries_with_line_numbers(name):
                 take(found, file, line, record)
     _read_logs(found, folder)
@@ -62,52 +62,62 @@ def _read_rule(found: SourceData, file: Path, line: int, record: Any) -> None:
     if entry.id:
         rule = rule.with_fields(aliases=[entry.id])
     if "source_lesson" in given and not rule.source:
-        rule = rule.with_fields(source=f"lesson:{lenient_json.text(given, 'source_lesson')}")
+        rule = rule.with_fields(source=f"lesson:{lenient_json.text_field(given, 'source_lesson')}")
     # Ids are reused, within one file and from one workspace to the next.
-    old = SourceRule(rule, f"{entry.id} {records.digest(rule.title)[:8]}".strip(), file, line, entry.id)
-    if lenient_json.text(given, "status").lower() in _RETIRED or not lenient_json.flag(given.get("enabled", True)):
+    old = SourceRule(rule, f"{entry.id} {records.short_json_hash(rule.title)[:8]}".strip(), file, line, entry.id)
+    if lenient_json.text_field(given, "status").lower() in _RETIRED or not lenient_json.parse_bool(
+        given.get("enabled", True)
+    ):
         old.archived_on, old.reason = clock.today(), "retired in learning-loop"
     found.rules.append(old)
     if validation := entry.validation_event(f"rule:{old.key}"):
         found.counts.append(validation)
-    if violations := found.read_value(file, line, lenient_json.count, given, "violations"):
-        at = found.read_value(file, line, lenient_json.time, given, "last_checked") or entry.last_validated
-        at = at or (rule.created and clock.stamp(clock.to_epoch_seconds(rule.created)))
+    if violations := found.parse_value_or_skip(file, line, lenient_json.count_field, given, "violations"):
+        at = (
+            found.parse_value_or_skip(file, line, lenient_json.timestamp_field, given, "last_checked")
+            or entry.last_validated
+        )
+        at = at or (rule.created and clock.iso_timestamp(clock.to_epoch_seconds(rule.created)))
         found.counts.append(Event("violation", at=at, target=f"rule:{old.key}", count=violations))
 
 
 def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
     given = lenient_json.with_snake_keys({"lesson": record} if isinstance(record, str) else record)
-    if not (title := " ".join(lenient_json.text(given, "lesson", "title", "text", "summary", "description").split())):
+    if not (
+        title := " ".join(lenient_json.text_field(given, "lesson", "title", "text", "summary", "description").split())
+    ):
         found.skip(file, line, "it has no `lesson` text")
         return
     created, validated = (
-        found.read_value(file, line, lenient_json.time, given, key) or "" for key in ("created", "last_validated")
+        found.parse_value_or_skip(file, line, lenient_json.timestamp_field, given, key) or ""
+        for key in ("created", "last_validated")
     )
-    details = [f"{name.title()}: {lenient_json.text(given, name)}" for name in ("trigger", "action") if name in given]
-    kind, rule = lenient_json.text(given, "type").lower(), given.get("promoted_to_rule")
-    confidence = found.read_value(file, line, lenient_json.confidence, given)
+    details = [
+        f"{name.title()}: {lenient_json.text_field(given, name)}" for name in ("trigger", "action") if name in given
+    ]
+    kind, rule = lenient_json.text_field(given, "type").lower(), given.get("promoted_to_rule")
+    confidence = found.parse_value_or_skip(file, line, lenient_json.confidence_field, given)
     lesson = Lesson(
         title,
         kind if kind in LESSON_TYPES else "process",
-        lenient_json.text(given, "category"),
-        "\n".join([lenient_json.text(given, "context"), *details]).strip(),
+        lenient_json.text_field(given, "category"),
+        "\n".join([lenient_json.text_field(given, "context"), *details]).strip(),
         lenient_json.string_list(given.get("tags")),
         confidence=Lesson.confidence if confidence is None else confidence,
         source=found.tool,
         status="promoted" if rule else "active",
         rule=rule.strip() if isinstance(rule, str) else "",
         created_at=created or validated,
-        id=lenient_json.text(given, "id"),
+        id=lenient_json.text_field(given, "id"),
     )
     if made := next((old.rule for old in found.rules if lesson.id and old.name == lesson.rule != ""), None):
-        at = clock.stamp(clock.to_epoch_seconds(made.created)) if made.created else lesson.created_at
+        at = clock.iso_timestamp(clock.to_epoch_seconds(made.created)) if made.created else lesson.created_at
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
         if at:
             found.history.append(entry | {"start_at": at, "end_at": at})
     counts = [Event("lesson_seen", at=lesson.created_at)]
     for event_type, key in (("lesson_applied", "times_applied"), ("save", "times_saved")):
-        if times := found.read_value(file, line, lenient_json.count, given, key):
+        if times := found.parse_value_or_skip(file, line, lenient_json.count_field, given, key):
             counts.append(Event(event_type, at=validated or created, count=times))
     if validated > lesson.created_at and len(counts) == 1:
         counts.append(Event("validated", at=validated, count=0))
@@ -118,7 +128,7 @@ def _read_notes(found: SourceData, file: Path) -> None:
     others = []
     for line, text in enumerate((found.read_text(file, lenient_json.MAX_BYTES) or "").split("\n"), 1):
         if note := _NOTE.fullmatch(text.rstrip()):
-            at = found.read_value(file, line, lenient_json.time, note.groupdict(), "at") or ""
+            at = found.parse_value_or_skip(file, line, lenient_json.timestamp_field, note.groupdict(), "at") or ""
             kind = note["kind"].lower() if note["kind"].lower() in notes.KINDS else "fact"
             found.notes.append({"kind": kind, "text": note["text"], "at": at})
         elif text.strip("- \t") and not text.startswith("#"):
@@ -135,15 +145,15 @@ def _read_logs(found: SourceData, folder: Path) -> None:
             except (ValueError, RecursionError) as error:
                 found.skip(file, line, str(error))
     for line, record in _read_json_lines(found, file := folder / "guard-log.jsonl"):
-        if not (name := lenient_json.text(record, "id")):
+        if not (name := lenient_json.text_field(record, "id")):
             found.skip(file, line, "the check has no id")
             continue
-        at = found.read_value(file, line, lenient_json.time, record, "ts", "timestamp") or ""
+        at = found.parse_value_or_skip(file, line, lenient_json.timestamp_field, record, "ts", "timestamp") or ""
         matched, saved = (
             lenient_json.string_list(record.get("matched_rules")),
-            lenient_json.flag(record.get("save_logged")),
+            lenient_json.parse_bool(record.get("save_logged")),
         )
-        found.checks.append(LoggedCheck(name, lenient_json.text(record, "action"), matched, at, saved))
+        found.checks.append(LoggedCheck(name, lenient_json.text_field(record, "action"), matched, at, saved))
     _read_metrics(found, folder / "metrics.json")
 
 
@@ -162,13 +172,13 @@ def _read_event(record: Json, tool: str) -> Event:
 
     One of an unknown type is kept as a discovery, since agents invent types.
     """
-    kind = lenient_json.snake_case(lenient_json.text(record, "type", "event_type", "event"))
+    kind = lenient_json.snake_case(lenient_json.text_field(record, "type", "event_type", "event"))
     if {"problem", "solution"} & record.keys():
         record = record | ({"type": kind} if kind in RECORDED else {"type": "discovery", "old_type": kind})
     elif kind in RECORDED:
         side = "problem" if kind in (*MISTAKES, "failure", "debug_session") else "solution"
-        record = record | {"type": kind, side: lenient_json.text(record, *_TELLINGS)}
-    event = reports.event_from({"source": tool} | record)
+        record = record | {"type": kind, side: lenient_json.text_field(record, *_TELLINGS)}
+    event = reports.event_from_report({"source": tool} | record)
     event.key = event.key or json.dumps(record, sort_keys=True)
     return event
 
@@ -178,7 +188,7 @@ def _read_metrics(found: SourceData, file: Path) -> None:
     weekly = lenient_json.with_snake_keys(found.read_json(file)).get("weekly")
     have = {clock.iso_week(event.at) for event in found.events}
     weeks = {
-        lenient_json.text(one, "week"): one
+        lenient_json.text_field(one, "week"): one
         for one in map(lenient_json.with_snake_keys, weekly if isinstance(weekly, list) else ())
     }
     for name in sorted(weeks.keys() - have):
@@ -192,7 +202,7 @@ def _read_metrics(found: SourceData, file: Path) -> None:
         ]
         totals = {_PLURALS.get(key, key): value for group in (weeks[name], *nested) for key, value in group.items()}
         for kind in RECORDED:
-            if isinstance(totals.get(kind), int) and (count := lenient_json.count(totals, kind)):
+            if isinstance(totals.get(kind), int) and (count := lenient_json.count_field(totals, kind)):
                 found.counts.append(Event(kind, at=at, count=count, key=f"metrics {name} {kind}"))
     if weeks:
         found.skip(file, None, "its totals and ratios, which `hardwon metrics` works out from the events")

@@ -98,11 +98,11 @@ class SourceData:
     skipped: list[Json] = field(default_factory=list)
     warnings: list[Json] = field(default_factory=list)
 
-    def report_entry(self, file: Path, line: int | None, reason: str) -> Json:
+    def make_report_row(self, file: Path, line: int | None, reason: str) -> Json:
         return {"file": self.display_path(file), "line": line, "reason": redact(reason)}
 
     def skip(self, file: Path, line: int | None, reason: str) -> None:
-        if (remark := self.report_entry(file, line, reason)) not in self.skipped[-1:]:
+        if (remark := self.make_report_row(file, line, reason)) not in self.skipped[-1:]:
             self.skipped.append(remark)
 
     def display_path(self, file: Path) -> str:
@@ -144,9 +144,11 @@ class SourceData:
         return self._read_or_report(file, lambda: lenient_json.strip_colours(file.read_text(encoding="utf-8-sig")))
 
     def read_json(self, file: Path) -> Any:
-        return self._read_or_report(file, lambda: lenient_json.Document.read(file, "-").value)
+        return self._read_or_report(file, lambda: lenient_json.JsonFile.read(file, "-").value)
 
-    def read_value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
+    def parse_value_or_skip(
+        self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any
+    ) -> Value | None:
         """Calls a `lenient_json` reader on one value of a record. If that fails, reports the value and returns None."""
         try:
             return reader(*given)

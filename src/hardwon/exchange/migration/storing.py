@@ -21,10 +21,10 @@ from hardwon.base.errors import BadInput
 from hardwon.base.event import Event
 from hardwon.base.rule import MATCHERS, Rule
 from hardwon.exchange import existing_rules, lenient_json, records
-from hardwon.exchange.existing_rules import ExistingRules, usable_slug
+from hardwon.exchange.existing_rules import ExistingRules, filename_safe_slug
 from hardwon.exchange.migration import mark_migrated
 from hardwon.exchange.migration.source_data import Json, LoggedCheck, SourceData, SourceLesson, SourceRule
-from hardwon.guard.secrets import redact_all
+from hardwon.guard.secrets import redact_json
 from hardwon.rules import configfile, recall
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import (
@@ -65,7 +65,7 @@ class MigrationResult:
     lowered: list[Json] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
 
-    def count(self, kind: str, is_new: bool) -> bool:
+    def tally_new_or_known(self, kind: str, is_new: bool) -> bool:
         (self.counts if is_new else self.known)[kind] += 1
         return is_new
 
@@ -83,10 +83,10 @@ def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: b
             found = replace(found, skipped=list(found.skipped))  # it may be stored twice: first as a dry run
             migration = _Migration(changing, existing, found, done, confirmed)
             migration.run()
-            _copy_files(changing, found, done.count)
-            _copy_settings(changing, found, done.count)
+            _copy_files(changing, found, done.tally_new_or_known)
+            _copy_settings(changing, found, done.tally_new_or_known)
             steps += [partial(migration.add_event, event) for event in found.events]
-            steps += [partial(migration.add_check, check) for check in found.checks]
+            steps += [partial(migration.store_logged_check, check) for check in found.checks]
             steps.append(partial(mark_migrated, store, found.tool))
             done.skipped += found.skipped
             done.warnings += found.warnings
@@ -99,7 +99,7 @@ def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: b
     return done
 
 
-def blocking_rules(store: Store, sources: list[SourceData]) -> list[Json]:
+def rules_needing_confirmation(store: Store, sources: list[SourceData]) -> list[Json]:
     """Returns the blocking rules that a migration lowers to warnings unless a person confirms them."""
     return migrate(store, [replace(found, events=[], checks=[]) for found in sources], False, dry_run=True).lowered
 
@@ -136,7 +136,7 @@ class _Migration:
             self._store_lesson(lesson)
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
             key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
-            if done.count("history", events.mark_keys_seen(store, key)):
+            if done.tally_new_or_known("history", events.mark_keys_seen(store, key)):
                 ours: Json = entry | {"target": self._id_after_migration(entry["target"])}
                 history.add(store, **ours)
         for old, text in new:  # after the old history, so that the entries are in order
@@ -144,25 +144,25 @@ class _Migration:
         for event in found.counts:
             self._store_count_increase(self._with_migrated_target(event))
         for feature in {one.slug: one for one in found.features}.values():
-            if done.count("features", features.get(store, feature.slug) is None):
+            if done.tally_new_or_known("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
         for note in found.notes:
-            if done.count("notes", events.mark_keys_seen(store, f"{found.tool} note {json.dumps(note)}")):
+            if done.tally_new_or_known("notes", events.mark_keys_seen(store, f"{found.tool} note {json.dumps(note)}")):
                 notes.add(store, **note)
 
     def add_event(self, event: Event) -> None:
         is_new = events.add(self.store, self._with_migrated_target(event)) is not None
-        self.done.count("events", is_new and event.key not in self.keys)
+        self.done.tally_new_or_known("events", is_new and event.key not in self.keys)
         self.keys.add(event.key)
 
-    def add_check(self, check: LoggedCheck) -> None:
+    def store_logged_check(self, check: LoggedCheck) -> None:
         named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
         slugs = [target.removeprefix("rule:") for target in named if target]
         is_new = self_reports.store_check(self.store, check.name, check.action, slugs, check.at)
-        self.done.count("checks", is_new and check.name not in self.keys)
+        self.done.tally_new_or_known("checks", is_new and check.name not in self.keys)
         self.keys.add(check.name)
         if check.saved:
-            self_reports.credit_saves_for_check(self.store, check.name, check.at)
+            self_reports.record_check_as_stopped(self.store, check.name, check.at)
 
     def _assign_slug_and_render(self, old: SourceRule) -> str:
         """Chooses a migrated rule's slug, and returns the text of its file, or empty if an earlier run wrote it."""
@@ -177,13 +177,13 @@ class _Migration:
             )
         else:
             try:
-                text = rule_changes.render_checked(self._fields_for_migrated_rule(old, key), "-")[1]
+                text = rule_changes.validate_and_render(self._fields_for_migrated_rule(old, key), "-")[1]
             except BadInput as error:
                 self.found.skip_for_error(old.file, error)
                 return ""
-            slug = self.existing.reserve_slug(key, usable_slug(without_secrets(old.rule).slug))
+            slug = self.existing.reserve_slug(key, filename_safe_slug(without_secrets(old.rule).slug))
             marks.put(self.store, f"content {key}", content)
-        self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
+        self.done.tally_new_or_known("archived_rules" if old.archived_on else "rules", bool(text))
         for name in filter(None, (old.key, old.name)):
             self.targets.setdefault(f"rule:{name}".lower(), f"rule:{slug}")
         return text
@@ -194,7 +194,7 @@ class _Migration:
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
             said = f"another rule has the id {old.name}, so this one has only its slug"
-            self.done.warnings.append(self.found.report_entry(old.file, old.line, said))
+            self.done.warnings.append(self.found.make_report_row(old.file, old.line, said))
         self.aliases.add(old.name.lower())
         return Rule(rule.slug, rule.title, rule.body, fields)
 
@@ -214,31 +214,31 @@ class _Migration:
         if old.archived_on:
             self.changing.write(archiving.archive_path(folder, "rule", slug, old.archived_on), text)
             if [entry["event_type"] for entry in history.entries(self.store, target)][-1:] != ["archived"]:
-                history.open_entry(self.store, target, "archived", old.reason)
+                history.start_new_entry(self.store, target, "archived", old.reason)
             return
         self.changing.write(os.path.join(folder, f"{slug}.md"), text)
-        history.open_entry(self.store, target, "migrated", f"from {self.found.display_path(old.file)}")
+        history.start_new_entry(self.store, target, "migrated", f"from {self.found.display_path(old.file)}")
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
-            rule_changes.set_first_seen(self.store, slug, clock.stamp(clock.to_epoch_seconds(old.rule.created)))
+            rule_changes.set_first_seen(self.store, slug, clock.iso_timestamp(clock.to_epoch_seconds(old.rule.created)))
         self.done.rules.append(slug)
         if said := recall.oversized_rule_warning(
             Rule(slug, old.rule.title, old.rule.body, old.rule.fields), self.store.config.budget
         ):
-            self.done.warnings.append(self.found.report_entry(old.file, old.line, said))
+            self.done.warnings.append(self.found.make_report_row(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(existing_rules.level_summary(slug, old.rule))
 
     def _store_lesson(self, old: SourceLesson) -> None:
         lesson, store = old.lesson, self.store
-        key = f"arrived {self.found.tool} lesson {lesson.id} {records.digest(lesson.title)}"
-        if self.done.count("lessons", not (name := marks.get(store, key, ""))):
+        key = f"arrived {self.found.tool} lesson {lesson.id} {records.short_json_hash(lesson.title)}"
+        if self.done.tally_new_or_known("lessons", not (name := marks.get(store, key, ""))):
             usable = names.is_safe_name(lesson.id) and not lessons.get(store, lesson.id)
             rule = self._id_after_migration(f"rule:{lesson.rule}").removeprefix("rule:")
             name = lessons.add(store, replace(lesson, id=lesson.id if usable else "", rule=rule)).id
             marks.put(store, key, name)
             if lesson.id and not usable:
                 said = f"the id {lesson.id} is taken or unusable, so this is lesson:{name}"
-                self.done.warnings.append(self.found.report_entry(old.file, old.line, said))
+                self.done.warnings.append(self.found.make_report_row(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
             self._store_count_increase(_copy_event_with(event, target=f"lesson:{name}", feature=lesson.feature))
@@ -266,7 +266,7 @@ def _content_hash(old: SourceRule) -> str:
     """Returns a hash of a rule's text and matchers, without the dates and scores that the other tool keeps updating."""
     rule = old.rule
     does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
-    return records.digest(rule.title, rule.body, does, bool(old.archived_on))
+    return records.short_json_hash(rule.title, rule.body, does, bool(old.archived_on))
 
 
 def _copy_event_with(event: Event, **values: Any) -> Event:
@@ -280,7 +280,10 @@ def _copy_files(changing: FileTransaction, found: SourceData, count: Count) -> N
         item.name: item.path for item in (*lookup.list_archived(store, "brain"), *lookup.list_in_force(store, "brain"))
     }
     for old in found.files:
-        name, text = usable_slug(old.name), json.dumps(redact_all(old.value), indent=2, ensure_ascii=False) + "\n"
+        name, text = (
+            filename_safe_slug(old.name),
+            json.dumps(redact_json(old.value), indent=2, ensure_ascii=False) + "\n",
+        )
         if not old.is_brain:
             path = os.path.join(store.workspace.folder, name)
         elif old.archived_on:

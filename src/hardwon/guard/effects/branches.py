@@ -18,24 +18,24 @@ def branch_matches(branches: list[str], branch: str) -> bool:
     return bool(branch) and globs.matches([*others, *map(globs.anchored, branches)], branch)
 
 
-def branch_at(call: ResolvedCall, index: int | None = None) -> str:
+def branch_for_command(call: ResolvedCall, index: int | None = None) -> str:
     """Returns the git branch that a command would run on, following any `git switch` earlier in the line.
 
     If `index` is None, returns the branch that the call starts on.
     """
-    if index is not None and call.commands[index].runs_in_container_or_host:
+    if index is not None and call.commands[index].runs_in_container_or_remotely:
         return ""
     for earlier in reversed(call.commands[:index] if index is not None else []):
         if (
             earlier.program == "git"
-            and not earlier.runs_in_container_or_host
+            and not earlier.runs_in_container_or_remotely
             and (branch := _branch_switched_to(earlier.words))
         ):
             return branch
     if call.branch is not None:
         return call.branch
     is_edit = index is None and call.action.changes
-    folder = call.absolute(call.action.changes[0].path) if is_edit else call.folder_of_command(index) or call.cwd
+    folder = call.absolute_path(call.action.changes[0].path) if is_edit else call.folder_of_command(index) or call.cwd
     checkout = Checkout.find(folder) or Checkout.find(call.root)
     return checkout.branch if checkout else ""
 

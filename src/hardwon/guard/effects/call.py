@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hardwon.guard.shell import Command, ParsedLine
 
 
-def bash_line(action: ToolCall) -> str:
+def command_as_bash(action: ToolCall) -> str:
     """Returns a call's command as bash, translating it if it is PowerShell."""
     if not (action.command and action.is_powershell) or prefilter.is_same_in_bash(action.command):
         return action.command
@@ -60,7 +60,7 @@ class ResolvedCall:
         created: Sequence[str] | None = (),
     ) -> None:
         self.action = action
-        self.line = bash_line(action)
+        self.line = command_as_bash(action)
         self.root = root
         self.cwd = os.path.join(root, action.cwd)
         self.wrappers = wrappers
@@ -90,26 +90,26 @@ class ResolvedCall:
         if text and any(name in text for name in prefilter.TASK_TOOLS):
             from hardwon.guard.tasks import text_of_reachable_scripts
 
-            scripts = text_of_reachable_scripts(text, self.resolved("."), self._scripts_root)
+            scripts = text_of_reachable_scripts(text, self.resolved_path("."), self._scripts_root)
             text = None if scripts is None else f"{text}\n{scripts}"
         if text is None:
             words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
             text = " ".join([*words, *(file.path for file in self.parsed_line.opened)])
         if "push" in text and "git" in text:  # it need not name its branch
-            from hardwon.guard.effects.commands import implied_push_words
+            from hardwon.guard.effects.commands import implied_push_refspecs
 
-            text += implied_push_words(self)
+            text += implied_push_refspecs(self)
         return text
 
     @cached_property
     def parsed_line(self) -> ParsedLine:
-        from hardwon.guard.shell import read
+        from hardwon.guard.shell import parse_line
 
-        return read(self.line, self.wrappers, self.resolved("."), self._scripts_root)
+        return parse_line(self.line, self.wrappers, self.resolved_path("."), self._scripts_root)
 
     @property
     def _scripts_root(self) -> str:
-        return self.root_for_path(self.resolved(".")) or self.root
+        return self.root_for_path(self.resolved_path(".")) or self.root
 
     @property
     def commands(self) -> list[Command]:
@@ -147,7 +147,7 @@ class ResolvedCall:
         if self.may_write:
             is_vague = self.parsed_line.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
             return bool(is_vague) or not all(
-                prefilter.changes_no_hidden_files(one.words, writing=True) for one in self.commands
+                prefilter.has_no_implicit_writes(one.words, writing=True) for one in self.commands
             )
         if self.line:
             return not prefilter.is_read_only(self.line)
@@ -188,9 +188,9 @@ class ResolvedCall:
     def message_of_command(self, place: int) -> tuple[str | None, bool] | None:
         """Returns the commit, tag or pull request message of the command at index `place`."""
         if place not in self._messages:
-            from hardwon.guard.effects.commits import command_message
+            from hardwon.guard.effects.commits import commit_tag_or_pr_message
 
-            self._messages[place] = command_message(self, place)
+            self._messages[place] = commit_tag_or_pr_message(self, place)
         return self._messages[place]
 
     def worktree(self, root: str) -> Worktree:
@@ -199,11 +199,11 @@ class ResolvedCall:
 
         return self.worktrees.get(root) or self.worktrees.setdefault(root, Worktree(root))
 
-    def absolute(self, path: str) -> str:
+    def absolute_path(self, path: str) -> str:
         return os.path.join(self.cwd, os.path.expanduser(system.native_path(path.replace("\0", ""))))
 
-    def resolved(self, path: str) -> str:
-        return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
+    def resolved_path(self, path: str) -> str:
+        return os.path.realpath(self.absolute_path(path)) if self.live else os.path.normpath(self.absolute_path(path))
 
     def relative_path(self, path: str) -> str:
         """Converts an absolute path to one from the workspace root. Returns an empty string if it is outside."""
@@ -226,25 +226,25 @@ class ResolvedCall:
     def folder_of_command(self, place: int | None) -> str | None:
         """Returns the absolute folder in which the command at index `place` runs, or None if that cannot be told."""
         if place is None:
-            return self.resolved(".")
+            return self.resolved_path(".")
         if place not in self._folders:
-            from hardwon.guard.shell.arguments import folder_of
+            from hardwon.guard.shell.arguments import working_folder_of_command
 
-            folder = folder_of(self.commands, place)
-            self._folders[place] = None if folder is None else self.resolved(folder or ".")
+            folder = working_folder_of_command(self.commands, place)
+            self._folders[place] = None if folder is None else self.resolved_path(folder or ".")
         return self._folders[place]
 
     def root_for_command(self, place: int | None) -> str | None:
         """Returns the workspace root for the command at index `place`, or None for another repository or host."""
         if place is not None and self.commands[place].where == "host":
             return None
-        return self.root_for_path(self.folder_of_command(place) or self.resolved(".")) if self.live else self.root
+        return self.root_for_path(self.folder_of_command(place) or self.resolved_path(".")) if self.live else self.root
 
     def runs_in_this_workspace(self, place: int | None) -> bool:
         """Returns whether the command at index `place` runs in this workspace, so that its rules apply."""
         if not self.live or not (self.is_visiting or (place is not None and self._may_use_other_folder(place))):
             return True
-        folder = self.folder_of_command(place) or self.resolved(".")
+        folder = self.folder_of_command(place) or self.resolved_path(".")
         return bool(self.relative_path(folder)) or not (self.is_visiting or Workspace.find(folder))
 
     def _may_use_other_folder(self, place: int) -> bool:

@@ -37,7 +37,7 @@ class ChangedFile:
     may_be_folder = False  # of what is deleted or put back
     source: list[str] = []  # the names that a renamed file had  # noqa: RUF012
     moved_to: list[str] = []  # for the old name of a renamed file  # noqa: RUF012
-    within: Sequence[ChangedFile] = ()  # the files of a folder that is deleted
+    files_inside: Sequence[ChangedFile] = ()  # the files of a folder that is deleted
 
     # How much the texts show.
     whole = True  # else they are only about right, as after `sed -i`
@@ -59,19 +59,22 @@ class ChangedFile:
     def __init__(self, names: list[str], read: Callable[[], tuple[str, str]] = lambda: ("", "")) -> None:
         self.names = names
         self._read = read
-        self.counted: tuple[dict[str, list[int] | None], ...] = ({}, {})  # for each text, by `counting.count_key`
+        self.counted: tuple[dict[str, list[int] | None], ...] = (
+            {},
+            {},
+        )  # for each text, by `counting.key_for_field_counts`
 
     @cached_property
     def texts(self) -> tuple[str, str]:
         return self._read()
 
     @property
-    def added(self) -> str:
+    def added_text(self) -> str:
         """Returns the lines that the change adds."""
-        return self.removed_and_added[1]
+        return self.removed_and_added_text[1]
 
     @cached_property
-    def removed_and_added(self) -> tuple[str, str]:
+    def removed_and_added_text(self) -> tuple[str, str]:
         return changed_lines(*self.texts)
 
     def relative_to(self, prefix: str) -> ChangedFile:
@@ -109,7 +112,7 @@ def skip_files_over_total_size(files: list[ChangedFile]) -> list[ChangedFile]:
     return files
 
 
-def is_source(name: str) -> bool:
+def is_source_code_file(name: str) -> bool:
     return name.rpartition(".")[2].lower() in _SOURCE
 
 

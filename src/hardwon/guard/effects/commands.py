@@ -31,10 +31,10 @@ def matching_commands(patterns: list[str], call: ResolvedCall, through_runners: 
 def git_replaces_files_between(call: ResolvedCall, after: int, before: int) -> bool:
     """Returns whether git puts other files in the working tree between two commands, as `git stash pop` does."""
     for verb, given in map(arguments.parse_git, call.commands[after + 1 : before]):
-        is_switch = verb in ("checkout", "switch") and not given.has("-b", "-c", "-B", "-C", "--create")
+        is_switch = verb in ("checkout", "switch") and not given.has_option("-b", "-c", "-B", "-C", "--create")
         is_pop = verb == "stash" and given.operands[:1] in (["pop"], ["apply"])
         if is_switch or is_pop or verb in ("apply", "pull", "merge", "rebase", "cherry-pick", "restore"):
-            return verb != "restore" or not given.has("-S", "--staged")
+            return verb != "restore" or not given.has_option("-S", "--staged")
     return False
 
 
@@ -49,7 +49,7 @@ def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> li
             return True
         if call.commands[n].program != "git" or not (":" in one.text or "--" in one.text.split()):
             return False
-        return any(matches(one, spelled, through_runners) for spelled in explicit_git_commands(call, n))
+        return any(matches(one, spelled, through_runners) for spelled in expand_implied_git_arguments(call, n))
 
     return [n for n in range(len(call.commands)) if matches_command_at(n)]
 
@@ -59,25 +59,25 @@ def _pattern_prefilter_words(text: str) -> list[list[str]]:
     return pattern(text).prefilter_words()
 
 
-def explicit_git_commands(call: ResolvedCall, place: int) -> list[Command]:
+def expand_implied_git_arguments(call: ResolvedCall, place: int) -> list[Command]:
     """Rewrites a git command with its implied arguments: one push for each branch, or `--` before checked-out files."""
     words, (verb, given) = call.commands[place].words, arguments.parse_git(call.commands[place])
-    if verb == "checkout" and "--" not in words and not given.has("-b", "-B", "--orphan"):
+    if verb == "checkout" and "--" not in words and not given.has_option("-b", "-B", "--orphan"):
         files = [word for word in given.operands if _is_file(call, place, word)]
         at = words.index(files[0]) if files else 0
         return [Command([*words[:at], "--", *words[at:]])] if files else []
-    if verb != "push" or given.has("--tags"):
+    if verb != "push" or given.has_option("--tags"):
         return []
-    if given.has("--all", "--branches", "--mirror") or ":" in given.operands or "*" in "".join(given.operands):
+    if given.has_option("--all", "--branches", "--mirror") or ":" in given.operands or "*" in "".join(given.operands):
         return [Command([*words, f"{name}:{name}"]) for name in _local_branches(call, place)]
     is_current = given.operands[1:] in ([], ["HEAD"], ["@"], ["+HEAD"])
-    return [Command([*words, f"HEAD:{branches.branch_at(call, place)}"])] if is_current else []
+    return [Command([*words, f"HEAD:{branches.branch_for_command(call, place)}"])] if is_current else []
 
 
-def implied_push_words(call: ResolvedCall) -> str:
+def implied_push_refspecs(call: ResolvedCall) -> str:
     """Returns the branch names that the line's `git push` commands imply but do not spell out."""
     pushes = (n for n, command in enumerate(call.commands) if command.program == "git" and "push" in command.words)
-    return "".join(f" {one.words[-1]}" for n in pushes for one in explicit_git_commands(call, n))
+    return "".join(f" {one.words[-1]}" for n in pushes for one in expand_implied_git_arguments(call, n))
 
 
 def _is_file(call: ResolvedCall, place: int, word: str) -> bool:
@@ -97,4 +97,4 @@ def _local_branches(call: ResolvedCall, place: int) -> list[str]:
     listing = call.live and git.output(
         call.folder_of_command(place) or call.cwd, "branch", "--format=%(refname:lstrip=2)"
     )
-    return listing.split()[:1000] if listing else [*_USUAL_BRANCHES, branches.branch_at(call, place)]
+    return listing.split()[:1000] if listing else [*_USUAL_BRANCHES, branches.branch_for_command(call, place)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.workspace import FOLDER
 from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.shell import arguments
@@ -24,13 +24,13 @@ _NOT_COMMITTING = ("--dry-run", "--help", "-h", "--short", "--porcelain")
 _SIGN_OFF = "Signed-off-by: "
 
 
-def commit_indexes(call: ResolvedCall) -> list[int]:
+def commit_command_indexes(call: ResolvedCall) -> list[int]:
     found = [(n, arguments.parse_git(command)) for n, command in enumerate(call.commands)]
-    return [n for n, (verb, given) in found if verb == "commit" and not given.has(*_NOT_COMMITTING)]
+    return [n for n, (verb, given) in found if verb == "commit" and not given.has_option(*_NOT_COMMITTING)]
 
 
 def gather_commits(call: ResolvedCall) -> list[tuple[int, Sequence[ChangedFile] | None]]:
-    return [(place, _committed_files(call, place)) for place in commit_indexes(call)]
+    return [(place, _committed_files(call, place)) for place in commit_command_indexes(call)]
 
 
 def _committed_files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | None:
@@ -60,19 +60,19 @@ class _SimulatedIndex:
     def apply_command(self, place: int, is_last: bool) -> None:
         for edit in self.call.edits:
             if edit.place == place and self.call.relative_path(edit.path) and not edit.makes_folder:
-                self.edits |= {one.names[0]: one for one in edit.within or [edit]}
+                self.edits |= {one.names[0]: one for one in edit.files_inside or [edit]}
         verb, given = arguments.parse_git(self.call.commands[place])
-        if verb in ("add", "stage") and not given.has("-n", "--dry-run", "-N", "--intent-to-add"):
+        if verb in ("add", "stage") and not given.has_option("-n", "--dry-run", "-N", "--intent-to-add"):
             self._apply_add(place, given)
-        elif verb in ("rm", "mv") and not given.has("-n", "--dry-run"):
+        elif verb in ("rm", "mv") and not given.has_option("-n", "--dry-run"):
             removed = (
                 self._names_matching_pathspecs(place, given.operands, list(self.staged))
-                if given.has("--cached")
+                if given.has_option("--cached")
                 else []
             )
             self.staged = {name: how for name, how in self.staged.items() if name not in removed}
             self.staged |= {name: "tree" for name, edit in self.edits.items() if edit.place == place}
-        elif verb == "reset" or (verb == "restore" and given.has("-S", "--staged")):
+        elif verb == "reset" or (verb == "restore" and given.has_option("-S", "--staged")):
             paths = [one for one in given.operands if not one.startswith("HEAD")]
             for name in self._names_matching_pathspecs(place, paths, list(self.staged)) if paths else list(self.staged):
                 del self.staged[name]
@@ -80,30 +80,30 @@ class _SimulatedIndex:
             self._apply_commit(place, given, is_last)
 
     def staged_files(self) -> list[ChangedFile]:
-        incoming = self.tree.incoming_paths()
+        incoming = self.tree.paths_being_merged_in()
         files = [self._changed_file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
         return skip_files_over_total_size([file for file in files if file and FOLDER not in file.names[0].split("/")])
 
     def _apply_add(self, place: int, given: Arguments) -> None:
-        names = self._changed_names(tracked_only=given.has("-u", "--update"))
-        if given.operands or not given.has("-A", "--all", "-u", "--update"):
+        names = self._changed_names(tracked_only=given.has_option("-u", "--update"))
+        if given.operands or not given.has_option("-A", "--all", "-u", "--update"):
             names = self._names_matching_pathspecs(place, given.operands, names)
-        if given.has("-f", "--force"):
-            names += self.tree.ignored([self._pathspec_from_root(place, one) for one in given.operands])
+        if given.has_option("-f", "--force"):
+            names += self.tree.list_ignored_files([self._pathspec_from_root(place, one) for one in given.operands])
         else:
             unborn = [name for name in names if name not in self.tree.status and self.edits[name].is_new]
             names = sorted(set(names) - self.tree.ignored_among(unborn))
         self.staged |= dict.fromkeys(names, "tree")
 
     def _apply_commit(self, place: int, given: Arguments, is_last: bool) -> None:
-        if given.has("-a", "--all"):
+        if given.has_option("-a", "--all"):
             self.staged |= dict.fromkeys(self._changed_names(tracked_only=True), "tree")
         elif given.operands:
             named = dict.fromkeys(
                 self._names_matching_pathspecs(place, given.operands, self._changed_names(tracked_only=True)), "tree"
             )
-            self.staged = self.staged | named if given.has("-i", "--include") else named
+            self.staged = self.staged | named if given.has_option("-i", "--include") else named
         if not is_last:
             self.staged = {}
 
@@ -146,7 +146,7 @@ class _SimulatedIndex:
         else:
             file.deletes = not (status and status.index) if how == "index" else not os.path.lexists(path)
             file.source, file.moved_to = (
-                [one for one in (names.get(name),) if one] for names in (tree.renamed_from, tree.renamed_to)
+                [one for one in (names.get(name),) if one] for names in (tree.renamed_from, tree.new_paths_by_old_path)
             )
         was_there = bool(status.head) if status else bool(edit and not edit.is_new)
         file.is_new = not (was_there or file.deletes)
@@ -161,21 +161,21 @@ class _SimulatedIndex:
         if how == "index":
             after = tree.stored.lazy_text(tree.status[name].index)
             return lambda: (before(), after())
-        return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
+        return lambda: (before(), edit.texts[1] if edit else text_or_empty(os.path.join(tree.root, name)))
 
 
 def matches_pathspec(name: str, specs: list[str]) -> bool:
     return any(spec in (".", name) or name.startswith(spec + "/") or fnmatchcase(name, spec) for spec in specs if spec)
 
 
-def command_message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
+def commit_tag_or_pr_message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
     """Returns the commit, tag or pull request message of the command at index `place`, also from a file."""
 
     def read_message_file(word: str) -> str | None:
-        path = call.resolved(join_path(call.folder_of_command(place) or "", word))
+        path = call.resolved_path(join_path(call.folder_of_command(place) or "", word))
         if written := next((edit for edit in call.edits if edit.path == path), None):
             return None if written.lost_after or not written.whole else written.texts[1]
-        return (text_of(path) or None) if call.live else None
+        return (text_or_empty(path) or None) if call.live else None
 
     return _message_in_arguments(call.parsed_line, place, read_message_file)
 
@@ -207,11 +207,11 @@ def _message_in_arguments(
 
 def _git_command_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
     verb, given = arguments.parse_git(command)
-    if verb not in ("commit", "tag", "merge", "notes", "stash") or given.has("--fixup", "--squash", "--dry-run"):
+    if verb not in ("commit", "tag", "merge", "notes", "stash") or given.has_option("--fixup", "--squash", "--dry-run"):
         return "", []
     parts: list[str | None] = [*given.values("-m", "--message"), *map(text_in, given.values("-F", "--file"))]
     trailers = [one if ":" in one else one.replace("=", ": ", 1) for one in given.values("--trailer")]
-    if verb == "commit" and given.has("-s", "--signoff"):
+    if verb == "commit" and given.has_option("-s", "--signoff"):
         trailers.append(_SIGN_OFF + "the committer")
     return "", [*parts, "\n".join(trailers)] if parts else []
 

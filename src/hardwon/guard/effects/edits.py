@@ -6,7 +6,7 @@ import os
 
 from hardwon.base import quick_json
 from hardwon.base.caching import cached_property
-from hardwon.base.files import text_of
+from hardwon.base.files import text_or_empty
 from hardwon.base.tool_call import FileChange
 from hardwon.guard.effects.changed_file import ChangedFile
 from hardwon.guard.effects.reads import MAX_FILES, expand_path
@@ -41,7 +41,7 @@ class FileEdit(ChangedFile):
             self.lost_before = not self.call.live and (self._existed or self.deletes)
 
     @cached_property
-    def within(self) -> list[ChangedFile]:  # type: ignore[override]
+    def files_inside(self) -> list[ChangedFile]:  # type: ignore[override]
         """Returns the files in a deleted folder that git does not ignore."""
         found: list[ChangedFile] = []
         for name in _files_in(self.path) if self.deletes and self.names and self.call.live else ():
@@ -56,7 +56,7 @@ class FileEdit(ChangedFile):
 
         A replacement that is not found in the file is added to both texts as a fragment.
         """
-        before = after = text_of(self.base) if self.call.live else ""
+        before = after = text_or_empty(self.base) if self.call.live else ""
         for change in self.changes:
             new, old = change.after.replace("\r\n", "\n"), change.before.replace("\r\n", "\n")
             if change.kind == "cell":
@@ -81,14 +81,16 @@ class _EditCollector:
 
     def add(self, change: FileChange) -> FileEdit:
         call = self.call
-        written, path = os.path.normpath(call.absolute(change.path)), call.resolved(change.path)
-        if change.kind == "delete" and call.live and os.path.islink(call.absolute(change.path)):
-            path = os.path.join(call.resolved(os.path.dirname(written)), os.path.basename(written))  # only the link
+        written, path = os.path.normpath(call.absolute_path(change.path)), call.resolved_path(change.path)
+        if change.kind == "delete" and call.live and os.path.islink(call.absolute_path(change.path)):
+            path = os.path.join(
+                call.resolved_path(os.path.dirname(written)), os.path.basename(written)
+            )  # only the link
         edit = self.by_path.get(path) or self.by_path.setdefault(path, FileEdit(call, path, written))
         edit.add(change)
         if (
             change.source
-            and (names := call.matchable_paths(origin := call.resolved(change.source)))
+            and (names := call.matchable_paths(origin := call.resolved_path(change.source)))
             and call.relative_path(origin)
         ):
             edit.base, edit.source = origin, names
@@ -111,10 +113,10 @@ class _EditCollector:
 
     def current_text(self, path: str) -> str:
         """Returns a file's text after the changes collected so far."""
-        earlier = self.by_path.get(resolved := self.call.resolved(path))
-        return earlier._apply_edits()[1] if earlier else text_of(resolved) if self.call.live else ""
+        earlier = self.by_path.get(resolved := self.call.resolved_path(path))
+        return earlier._apply_edits()[1] if earlier else text_or_empty(resolved) if self.call.live else ""
 
-    def finish(self) -> list[FileEdit]:
+    def collected_edits(self) -> list[FileEdit]:
         for edit in self.by_path.values():
             if edit.source and (old := self.by_path.get(edit.base)) and old.deletes:
                 old.moved_to = edit.names
@@ -123,8 +125,12 @@ class _EditCollector:
     def _changes_from_copy_or_move(self, write: FileWrite, destination: str, is_move: bool) -> list[FileChange]:
         call, changes = self.call, []
         for source in expand_path(call, write.source, write.source_glob):
-            path, origin = destination, call.resolved(source)
-            if destination.endswith(("/", "/.")) or destination == "." or os.path.isdir(call.absolute(destination)):
+            path, origin = destination, call.resolved_path(source)
+            if (
+                destination.endswith(("/", "/."))
+                or destination == "."
+                or os.path.isdir(call.absolute_path(destination))
+            ):
                 path = os.path.join(destination, os.path.basename(source.rstrip("/")))
             # As in `echo x > t && mv t a`, a file that the line itself wrote is not renamed.
             if is_move and call.relative_path(origin) and origin not in self.by_path:
@@ -145,13 +151,13 @@ def gather_edits(call: ResolvedCall) -> list[FileEdit]:
     moved = {write.path for write in writes if write.kind == "delete"}
     for write in writes:
         if write.kind == "patch":
-            from hardwon.guard.shell.file_access import patch_writes
+            from hardwon.guard.shell.file_access import file_writes_from_patch
 
-            for inner in patch_writes(call.parsed_line, write.index, edits.current_text(write.path)):
+            for inner in file_writes_from_patch(call.parsed_line, write.index, edits.current_text(write.path)):
                 edits.add_write(inner, moved)
         else:
             edits.add_write(write, moved)
-    return edits.finish()
+    return edits.collected_edits()
 
 
 def _to_file_change(write: FileWrite, path: str) -> FileChange:
@@ -167,7 +173,7 @@ def _files_in(folder: str) -> list[str]:
 
     from hardwon.base import git
 
-    names = git.list_names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    names = git.run_and_list_names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     walked = (os.path.relpath(os.path.join(top, name), folder) for top, _, found in os.walk(folder) for name in found)
     return list(islice(walked if names is None else names, MAX_FILES))
 
@@ -182,6 +188,6 @@ def _notebook_cell_source(notebook: str, name: str) -> str:
 
 
 def _shell_writes(call: ResolvedCall) -> list[FileWrite]:
-    from hardwon.guard.shell.file_access import writes
+    from hardwon.guard.shell.file_access import file_writes_in_line
 
-    return writes(call.parsed_line)
+    return file_writes_in_line(call.parsed_line)

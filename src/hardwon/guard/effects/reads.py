@@ -27,15 +27,15 @@ def gather_reads(call: ResolvedCall) -> list[tuple[int, list[str]]]:
             for n, path, is_glob in reads_with_command_index(call.parsed_line)
             for one in expand_path(call, path, is_glob)
         ]
-        paths += _printed_secret_files_if_any(call)
+        paths += _prefiltered_secret_reads(call)
     named = (
-        (place, call.matchable_paths(call.resolved(path), os.path.normpath(call.absolute(path))))
+        (place, call.matchable_paths(call.resolved_path(path), os.path.normpath(call.absolute_path(path))))
         for place, path in paths
     )
     return [(place, names) for place, names in named if names]
 
 
-def _printed_secret_files_if_any(call: ResolvedCall) -> list[tuple[int, str]]:
+def _prefiltered_secret_reads(call: ResolvedCall) -> list[tuple[int, str]]:
     if not any(word in call.line for word in ("grep", "rg", "source", ". ")):
         return []
     return printed_secret_files(call)
@@ -90,21 +90,21 @@ def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
     if command.program == "rg":
         unrestricted = len(given.values("-u", "--unrestricted"))
         is_deep, sees_ignored = (
-            unrestricted > 1 or given.has("--hidden", "-."),
-            unrestricted or given.has("--no-ignore"),
+            unrestricted > 1 or given.has_option("--hidden", "-."),
+            unrestricted or given.has_option("--no-ignore"),
         )
     else:
-        is_deep, sees_ignored = given.has("-r", "-R", "--recursive", "--dereference-recursive"), True
-    if not is_deep or given.has(*_ONLY_NAMES):
+        is_deep, sees_ignored = given.has_option("-r", "-R", "--recursive", "--dereference-recursive"), True
+    if not is_deep or given.has_option(*_ONLY_NAMES):
         return []
     patterns = given.values("-e", "--regexp") or given.operands[:1]
-    operands = given.operands[not given.has("-e", "--regexp", "-f") :] or ["."]
-    folders = [call.resolved(os.path.join(call.folder_of_command(place) or call.cwd, word)) for word in operands]
+    operands = given.operands[not given.has_option("-e", "--regexp", "-f") :] or ["."]
+    folders = [call.resolved_path(os.path.join(call.folder_of_command(place) or call.cwd, word)) for word in operands]
     globs = given.values("--include", "-g", "--glob")
     wanted = [glob for glob in globs if glob[:1] != "!"]
     unwanted = given.values("--exclude", "--exclude-dir") + [glob[1:] for glob in globs if glob[:1] == "!"]
     found = []
-    for name in _files_of_secrets(call.root, bool(sees_ignored)) if any(map(os.path.isdir, folders)) else ():
+    for name in _list_secret_files(call.root, bool(sees_ignored)) if any(map(os.path.isdir, folders)) else ():
         path, parts = os.path.join(call.root, name), name.split("/")
         is_skipped = any(fnmatchcase(part, glob) for part in parts for glob in unwanted)
         is_wanted = not wanted or any(fnmatchcase(parts[-1], glob) for glob in wanted)
@@ -114,27 +114,27 @@ def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
     return found
 
 
-def _files_of_secrets(root: str, with_ignored: bool) -> list[str]:
+def _list_secret_files(root: str, with_ignored: bool) -> list[str]:
     from hardwon.base import git
     from hardwon.guard.secrets.cues import is_secrets_file
 
     # Folders that git knows nothing of, such as node_modules, are not entered.
     options = ["--cached", "--others", "--directory"] + ([] if with_ignored else ["--exclude-standard"])
-    names = git.list_names(root, "ls-files", "-z", *options)
+    names = git.run_and_list_names(root, "ls-files", "-z", *options)
     return [name for name in (os.listdir(root) if names is None else names) if is_secrets_file(name)]
 
 
 def _search_would_match(path: str, patterns: list[str], command: Command, given: Arguments) -> bool:
     from hardwon.base import regex
-    from hardwon.base.files import text_of
+    from hardwon.base.files import text_or_empty
 
-    text, flags = text_of(path), "(?i)" if given.has("-i", "--ignore-case", "-S") else ""
-    if given.has("-v", "--invert-match", "-f") or not patterns:
+    text, flags = text_or_empty(path), "(?i)" if given.has_option("-i", "--ignore-case", "-S") else ""
+    if given.has_option("-v", "--invert-match", "-f") or not patterns:
         return bool(text)
     for pattern in patterns:
-        if given.has("-F", "--fixed-strings") or command.program == "fgrep":
+        if given.has_option("-F", "--fixed-strings") or command.program == "fgrep":
             pattern = f"\\Q{pattern}\\E"
-        elif command.program == "grep" and not given.has("-E", "-P", "--extended-regexp"):
+        elif command.program == "grep" and not given.has_option("-E", "-P", "--extended-regexp"):
             for mark in "|()+?{}":  # a basic regex has these the other way round
                 pattern = pattern.replace(f"\\{mark}", "\0").replace(mark, f"\\{mark}").replace("\0", mark)
         try:

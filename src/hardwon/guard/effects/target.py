@@ -56,7 +56,7 @@ class History:
 
     is_checked_afterwards = False  # whether the end of the turn will be judged
 
-    def changed_in_turn(self) -> list[ChangedFile]:
+    def files_changed_in_turn(self) -> list[ChangedFile]:
         """Returns the files that the agent has changed in this turn, against HEAD."""
         return []
 
@@ -71,7 +71,7 @@ class History:
         """Names the deleted script or file that makes all of these required steps impossible, or returns empty."""
         return ""
 
-    def files_that_outdated_run(self) -> list[str]:
+    def files_changed_since_required_run(self) -> list[str]:
         """Returns the files whose change made an earlier required run out of date, as `is_step_done` found them."""
         return []
 

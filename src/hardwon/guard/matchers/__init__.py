@@ -11,14 +11,14 @@ if TYPE_CHECKING:
 
 
 @cache
-def get(name: str) -> Matcher:
-    module: Matcher = __import__(f"{__name__}.{name}", fromlist=["holds"])
+def load_matcher(name: str) -> Matcher:
+    module: Matcher = __import__(f"{__name__}.{name}", fromlist=["matches_target"])
     return module
 
 
 def describe(entry: Entry) -> str:
     """Describes an entry in words, for a person."""
-    parts = [get(name).describe(entry.fields[name]) for name in entry.fields if name in entry.tests]
+    parts = [load_matcher(name).describe(entry.fields[name]) for name in entry.fields if name in entry.tests]
     if "paths" in entry.fields and "paths" not in entry.tests:
-        parts.append(f"after an edit {get('paths').describe(entry.fields['paths'])}")
+        parts.append(f"after an edit {load_matcher('paths').describe(entry.fields['paths'])}")
     return ", ".join(["a write", *parts] if entry.watches_writes and "when" not in entry.fields else parts)

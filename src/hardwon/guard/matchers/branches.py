@@ -9,11 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
-read = values.glob_list
+parse_value = values.parse_globs
 
 
-def holds(globs: list[str], target: Target) -> bool:
-    return branches.branch_matches(globs, branches.branch_at(target.call, target.place))
+def matches_target(globs: list[str], target: Target) -> bool:
+    return branches.branch_matches(globs, branches.branch_for_command(target.call, target.place))
 
 
 def describe(globs: list[str]) -> str:

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from hardwon.base import globs
 from hardwon.base.caching import lru_cache
 from hardwon.guard.matchers import counting, values
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,14 +64,14 @@ _SUFFIXES = {
 _LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
 
-def read(value: Any) -> list[Any]:
-    found = [one if isinstance(one, dict) else values.text(one).strip() for one in values.as_list(value)]
+def parse_value(value: Any) -> list[Any]:
+    found = [one if isinstance(one, dict) else values.parse_text(one).strip() for one in values.as_list(value)]
     if len(json.dumps(found)) > _MAX_RULE:
         raise ValueError(f"it is longer than {_MAX_RULE:,} characters")
     return [one for one in found if one]
 
 
-def check(searches: list[Any], paths: list[str]) -> None:
+def validate_for_paths(searches: list[Any], paths: list[str]) -> None:
     """Validates ast-grep searches. Raises ValueError for one that is invalid in every language that `paths` covers."""
     languages = languages_for_globs(paths)
     if not languages:
@@ -91,11 +91,11 @@ def prefilters(searches: list[Any]) -> Prefilters:
     return {"content": choices, "excerpt": [[[""]]]}
 
 
-def measure(searches: list[Any], name: str, text: str) -> list[int]:
+def counts_in_text(searches: list[Any], name: str, text: str) -> list[int]:
     return [len(_matching_nodes(search, name, text)) for search in searches]
 
 
-def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
+def count_matches_for_rules(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
     """Counts the matches of many rules' ast-grep searches in one file, parsing it only once."""
     words = set(_WORD.findall(text)) if len(values) > _FEW_RULES else text
     likely = [
@@ -103,7 +103,7 @@ def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str,
     ]
     try:
         counts = dict(zip(map(id, likely), _count_nodes(likely, name, text), strict=True))
-    except Unknown:
+    except Undecidable:
         counts = {}
     unknown = {id(one) for one in likely} - counts.keys()
     return {
@@ -112,22 +112,24 @@ def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str,
     }
 
 
-def spans(searches: list[Any], n: int, name: str, text: str) -> list[tuple[int, str]]:
+def numbered_match_lines(searches: list[Any], n: int, name: str, text: str) -> list[tuple[int, str]]:
     lines, numbers = text.split("\n"), (node.range().start.line for node in _matching_nodes(searches[n], name, text))
     return [(number + 1, lines[number]) for number in numbers]
 
 
-def holds(searches: list[Any], target: Target) -> bool:
+def matches_target(searches: list[Any], target: Target) -> bool:
     file = target.file
     if file is None or file.deletes or not language_of(file.names[0]):
         return False
     if not file.whole or file.lost_after:
-        raise Unknown
-    if target.call.is_past_commit and not any(may_affect_matches(one, file.added) for one in searches):
+        raise Undecidable
+    if target.call.is_past_commit and not any(may_affect_matches(one, file.added_text) for one in searches):
         return False
     counts = counting.MatchCounts("code", searches, target, file)
-    for gained in counts.without_moved_code(counts.patterns_with_more_matches()):
-        target.line = counting.line_of_first_new_match(file, spans(searches, gained, file.names[0], file.texts[1]))
+    for gained in counts.patterns_not_explained_by_move(counts.patterns_with_more_matches()):
+        target.line = counting.line_of_first_new_match(
+            file, numbered_match_lines(searches, gained, file.names[0], file.texts[1])
+        )
         return True
     return False
 
@@ -194,12 +196,12 @@ def _cached_pattern_problem(search: str, language: str) -> str:
 
 
 def _find_nodes(search: Any, name: str, text: str) -> list[Any]:
-    """Returns the nodes that match. Raises Unknown for a file that is binary or past the limits."""
+    """Returns the nodes that match. Raises Undecidable for a file that is binary or past the limits."""
     if not text or not language_of(name):
         return []
     root = _parse_tree(language_of(name), text)
     if "stopBy" in str(search) and _is_nested_too_deeply(root):
-        raise Unknown
+        raise Undecidable
     try:
         return list(root.find_all(_ast_grep_config(search, language_of(name))))
     except RuntimeError:  # a kind that only another language of the rule's files has
@@ -245,9 +247,9 @@ def _wrap_call_pattern(config: Any, language: str) -> Any:
 @lru_cache(maxsize=2)  # a file before and after
 def _parse_tree(language: str, text: str) -> Any:
     if len(text) > MAX_CHARACTERS or "\0" in text or max(map(len, text.split("\n"))) > MAX_LINE:
-        raise Unknown
+        raise Undecidable
     if not find_spec("ast_grep_py"):
-        raise Unknown(limit="`code` rules are off, because ast-grep-py is not installed for this Python")
+        raise Undecidable(limit="`code` rules are off, because ast-grep-py is not installed for this Python")
     from ast_grep_py import SgRoot
 
     return SgRoot(text.encode(errors="replace").decode(), language).root()

@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
     from hardwon.guard.matchers.contract import Prefilters
 
-read = values.patterns
+parse_value = values.parse_command_patterns
 
 
 def prefilters(patterns: list[str]) -> Prefilters:
     return {"command": [pattern(text).prefilter_words() or [[""]] for text in patterns]}
 
 
-def holds(patterns: list[str], target: Target) -> bool:
+def matches_target(patterns: list[str], target: Target) -> bool:
     return target.place in matching_commands(patterns, target.call)
 
 

@@ -11,16 +11,16 @@ Prefilters = dict[str, list[list[list[str]]]]
 class Matcher(Protocol):
     """The functions that a matcher's module must define. Four more are optional.
 
-    `check(value, paths)` raises ValueError if the value cannot hold for the files of these globs.
+    `validate_for_paths(value, paths)` raises ValueError if the value cannot hold for the files of these globs.
     `prefilters(value) -> Prefilters` gives words without which it cannot hold.
-    `measure(value, name, text) -> list[int]` gives the counts by which it compares a file with its earlier state.
-    `spans(value, n, name, text)` gives the number and text of the line of each match that the n-th count is of.
+    `counts_in_text(value, name, text) -> list[int]` gives the counts that it compares before and after a change.
+    `numbered_match_lines(value, n, name, text)` gives the number and text of each line in the n-th count.
     """
 
-    def read(self, value: Any) -> Any:
+    def parse_value(self, value: Any) -> Any:
         """Normalises the field's value. Raises ValueError, with a hint."""
 
-    def holds(self, value: Any, target: Target) -> bool:
-        """Returns whether the target matches the field's value. Raises Unknown if that cannot be decided."""
+    def matches_target(self, value: Any, target: Target) -> bool:
+        """Returns whether the target matches the field's value. Raises Undecidable if that cannot be decided."""
 
     def describe(self, value: Any) -> str: ...

@@ -12,7 +12,7 @@ from hardwon.base.files import MAX_TEXT, TruncatedText
 from hardwon.base.strings import checksum
 from hardwon.guard import matchers
 from hardwon.guard.matchers import paths
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class MatchCounts:
 
     def __init__(self, field: str, value: Any, target: Target, file: ChangedFile) -> None:
         self.field, self.value, self.target, self.file = field, value, target, file
-        self._key = count_key(field, value)
+        self._key = key_for_field_counts(field, value)
 
     @cached_property
     def before(self) -> list[int]:
@@ -46,7 +46,7 @@ class MatchCounts:
             return self._count_before_or_after(0)
         if (counts := self.file.counts_before.get(self._key)) is None:
             is_limit = self.file.is_unmeasured or self._key in self.file.counts_before
-            raise Unknown(limit="its earlier state was too large or too much to measure" if is_limit else "")
+            raise Undecidable(limit="its earlier state was too large or too much to measure" if is_limit else "")
         return [count for count, _ in zip_longest(counts, self.after, fillvalue=0)]
 
     @cached_property
@@ -63,7 +63,7 @@ class MatchCounts:
         fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
         return self._raise_if_undecidable(fallen, self.file.lost_after, self.file.lost_before)
 
-    def without_moved_code(self, places: list[int]) -> list[int]:
+    def patterns_not_explained_by_move(self, places: list[int]) -> list[int]:
         """Filters pattern indexes, keeping those whose change in count is not due to code moving between files."""
         if not places:
             return []
@@ -72,78 +72,78 @@ class MatchCounts:
     def _count_before_or_after(self, side: int) -> list[int]:
         file, counted = self.file, self.file.counted[side]
         if file.is_unread:
-            raise Unknown(limit="the files of this change are too large to read them all")
+            raise Undecidable(limit="the files of this change are too large to read them all")
         is_many = len(self.target.beside) > _MANY_FILES and not self.target.call.is_past_commit
         if self._key not in counted and self.field == "code" and is_many:
-            _measure_in_parallel(self.target)
+            _count_in_parallel(self.target)
         if self._key not in counted:
             tests = {self._key: (self.field, self.value)}
             # One pass over the tree serves all rules. The earlier text matters only to those that match now.
             for name, value in _code_searches(self.target).items() if self.field == "code" else ():
                 if side or any(file.counted[1].get(name) or ()):
                     tests[name] = ("code", value)
-            counted |= measure_all(tests, file.names[0], file.texts[side])
+            counted |= counts_for_fields(tests, file.names[0], file.texts[side])
         if (counts := counted[self._key]) is None:
             is_binary = "\0" in file.texts[side]
-            raise Unknown(limit="" if is_binary else "the file is too large or too deeply nested to parse")
+            raise Undecidable(limit="" if is_binary else "the file is too large or too deeply nested to parse")
         return counts
 
     def _raise_if_undecidable(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
         if other_side_lost if larger else own_side_lost:
-            raise Unknown
+            raise Undecidable
         if not larger and any(isinstance(text, TruncatedText) for text in vars(self.file).get("texts", ())):
-            raise Unknown(limit=f"only the first {MAX_TEXT >> 20} MB of the file were read")
+            raise Undecidable(limit=f"only the first {MAX_TEXT >> 20} MB of the file were read")
         return larger
 
 
-def count_key(field: str, value: object) -> str:
+def key_for_field_counts(field: str, value: object) -> str:
     return checksum(field, value)
 
 
-def measure(field: str, value: object, name: str, text: str) -> list[int]:
-    counts: list[int] = vars(matchers.get(field))["measure"](value, name, text)
+def counts_for_field(field: str, value: object, name: str, text: str) -> list[int]:
+    counts: list[int] = vars(matchers.load_matcher(field))["counts_in_text"](value, name, text)
     return counts
 
 
-def measure_all(tests: dict[str, tuple[str, Any]], name: str, text: str) -> dict[str, list[int] | None]:
+def counts_for_fields(tests: dict[str, tuple[str, Any]], name: str, text: str) -> dict[str, list[int] | None]:
     """Counts the matches in a text for many (field, value) pairs at once. A result is None if the file is too large."""
     code = {one: value for one, (field, value) in tests.items() if field == "code"}
     counted: dict[str, list[int] | None] = {
-        one: measure(*test, name, text) for one, test in tests.items() if one not in code
+        one: counts_for_field(*test, name, text) for one, test in tests.items() if one not in code
     }
-    return counted | (vars(matchers.get("code"))["measure_all"](code, name, text) if code else {})
+    return counted | (vars(matchers.load_matcher("code"))["count_matches_for_rules"](code, name, text) if code else {})
 
 
-def _measure_in_parallel(target: Target) -> None:
+def _count_in_parallel(target: Target) -> None:
     """Parses the files of a large change in several processes, since ast-grep holds the GIL."""
     wanted, searches = target.entry.values("paths"), _code_searches(target)
     if (done := ("parsed", str(wanted), id(target.beside[0]))) in target.call.totals:
         return
     target.call.totals[done] = 1
     files = [one for one in target.beside if one.whole and not (one.deletes or one.is_unread or one.counted[1])]
-    files = [one for one in files if one.names and paths.covers(wanted, one)]
+    files = [one for one in files if one.names and paths.globs_cover_file(wanted, one)]
     if len(files) > _MANY_FILES:
         from hardwon.base import parallel
 
         jobs = [(searches, file.names[0], file.texts) for file in files]
         for file, sides in zip(
-            files, parallel.map_in_order(_measure_before_and_after, jobs, pickles=True), strict=True
+            files, parallel.parallel_map(_count_in_old_and_new_text, jobs, pickles=True), strict=True
         ):
             for counted, side in zip(file.counted, sides, strict=True):
                 counted |= side
 
 
-def _measure_before_and_after(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
+def _count_in_old_and_new_text(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
     searches, name, (before, after) = job
-    now = measure_all({one: ("code", value) for one, value in searches.items()}, name, after)
-    return [measure_all({one: ("code", searches[one]) for one in now if any(now[one] or ())}, name, before), now]
+    now = counts_for_fields({one: ("code", value) for one, value in searches.items()}, name, after)
+    return [counts_for_fields({one: ("code", searches[one]) for one in now if any(now[one] or ())}, name, before), now]
 
 
 def _code_searches(target: Target) -> dict[str, Any]:
     call = target.call
     if call.code_searches is None:
         values = (entry.fields["code"] for rule in call.rules for entry in rule.entries if "code" in entry.fields)
-        call.code_searches = {count_key("code", value): value for value in values}
+        call.code_searches = {key_for_field_counts("code", value): value for value in values}
     return call.code_searches
 
 
@@ -151,7 +151,7 @@ def count_matches(patterns: list[str], name: str, text: str) -> list[int]:
     return [regex.count(one, text) for one in patterns]
 
 
-def spans_of_pattern(patterns: list[str], n: int, name: str, text: str) -> Iterable[tuple[int, str]]:
+def numbered_lines_matching(patterns: list[str], n: int, name: str, text: str) -> Iterable[tuple[int, str]]:
     return regex.matching_lines(patterns[n], text)
 
 
@@ -162,17 +162,17 @@ def prefilters(kind: str, patterns: list[str]) -> Prefilters:
 
 def require_whole_text(patterns: list[str], file: ChangedFile) -> None:
     if file.is_excerpt and _can_match_across_lines(patterns):
-        raise Unknown
+        raise Undecidable
 
 
 def may_add_match(patterns: list[str], file: ChangedFile) -> bool:
     """Cheap check: False means that the file's added lines cannot match any of the patterns."""
-    return _can_match_across_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
+    return _can_match_across_lines(patterns) or any(regex.may_match(pattern, file.added_text) for pattern in patterns)
 
 
 def text_with_unknowns_masked(target: Target) -> str:
     if target.text is None:
-        raise Unknown
+        raise Undecidable
     text = target.text
     for word in sorted(target.call.parsed_line.unresolved, key=len, reverse=True) if target.is_partial else ():
         text = text.replace(word, "\ufffc")
@@ -211,7 +211,7 @@ def _is_explained_by_a_move(counts: MatchCounts, n: int) -> bool:
         return True
     if target.kind != "write":
         return False
-    earlier = _files_in_entry_paths(counts, target.call.history.changed_in_turn())
+    earlier = _files_in_entry_paths(counts, target.call.history.files_changed_in_turn())
     if target.call.is_afterwards:
         own = {one.path for one in target.beside}
         return (
@@ -223,7 +223,7 @@ def _is_explained_by_a_move(counts: MatchCounts, n: int) -> bool:
         side, moved = (1, removed) if change < 0 else (0, added)
         is_lost = any(one.lost_after if side else one.lost_before for one in earlier)
         if is_lost or any(line in one.texts[side] for one in earlier for line in moved):
-            raise Unknown
+            raise Undecidable
         return False
     elsewhere_added, elsewhere_removed = _gained_and_lost_lines(counts, n, earlier)
     if change < 0:
@@ -233,7 +233,11 @@ def _is_explained_by_a_move(counts: MatchCounts, n: int) -> bool:
 
 def _files_in_entry_paths(counts: MatchCounts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
     wanted = counts.target.entry.values("paths")
-    return [one for one in files if one.names and paths.covers(wanted, one) and not (one.moved_to or one.is_unread)]
+    return [
+        one
+        for one in files
+        if one.names and paths.globs_cover_file(wanted, one) and not (one.moved_to or one.is_unread)
+    ]
 
 
 def _total_count_change(counts: MatchCounts, n: int, files: Sequence[ChangedFile]) -> int:
@@ -246,7 +250,7 @@ def _total_count_change(counts: MatchCounts, n: int, files: Sequence[ChangedFile
             one = MatchCounts(counts.field, counts.value, counts.target, file)
             try:
                 total += one.after[n] - one.before[n] if _count_may_have_changed(one, n) else 0
-            except Unknown:
+            except Undecidable:
                 continue
         totals[key] = total
     return totals[key]
@@ -256,8 +260,8 @@ def _count_may_have_changed(counts: MatchCounts, n: int) -> bool:
     """Cheap check: False means that a past commit's changed lines cannot affect the n-th `code` search's count."""
     if counts.field != "code" or not counts.target.call.is_past_commit:
         return True
-    may_affect_matches = vars(matchers.get("code"))["may_affect_matches"]
-    return any(may_affect_matches(counts.value[n], lines) for lines in counts.file.removed_and_added)
+    may_affect_matches = vars(matchers.load_matcher("code"))["may_affect_matches"]
+    return any(may_affect_matches(counts.value[n], lines) for lines in counts.file.removed_and_added_text)
 
 
 def _gained_and_lost_lines(counts: MatchCounts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
@@ -271,8 +275,13 @@ def _gained_and_lost_lines(counts: MatchCounts, n: int, files: list[ChangedFile]
 
 def _matching_lines(counts: MatchCounts, n: int, name: str, text: str) -> list[str]:
     try:
-        return [line.strip() for _, line in vars(matchers.get(counts.field))["spans"](counts.value, n, name, text)]
-    except Unknown:
+        return [
+            line.strip()
+            for _, line in vars(matchers.load_matcher(counts.field))["numbered_match_lines"](
+                counts.value, n, name, text
+            )
+        ]
+    except Undecidable:
         return []
 
 
@@ -287,14 +296,14 @@ def _is_split_from_other_file(counts: MatchCounts, n: int, added: Counter[str]) 
     Such a write is let through, and judged at the end of the turn instead.
     """
     from hardwon.base import git
-    from hardwon.base.files import text_of
+    from hardwon.base.files import text_or_empty
 
     call, file = counts.target.call, counts.file
     own = {line.strip() for line in file.texts[1].split("\n") if any(map(str.isalnum, line))}
     if len(own) < _LEAST_COPIED or not call.history.is_checked_afterwards:
         return False
-    for name in (git.list_names(call.root, "grep", "-zlIF", "-e", max(added, key=len)) or [])[:_MAX_SOURCES]:
-        text = text_of(os.path.join(call.root, name))
+    for name in (git.run_and_list_names(call.root, "grep", "-zlIF", "-e", max(added, key=len)) or [])[:_MAX_SOURCES]:
+        text = text_or_empty(os.path.join(call.root, name))
         shared = len(own.intersection(line.strip() for line in text.split("\n")))
         if shared >= _COPIED_SHARE * len(own) and not added - Counter(_matching_lines(counts, n, name, text)):
             call.copies = [*call.copies, file.path]

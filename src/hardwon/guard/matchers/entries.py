@@ -50,7 +50,7 @@ def has_no_entries(value: Any) -> bool:
     return not any(isinstance(one, dict) for one in (value if isinstance(value, list) else [value]))
 
 
-def read(value: Any) -> list[dict[str, Any]]:
+def parse_entries(value: Any) -> list[dict[str, Any]]:
     """Reads and checks the entries of `match`.
 
     An entry with an unknown field is kept as it is: a later version may know it.
@@ -88,7 +88,7 @@ def _read_entry(given: Any) -> dict[str, Any]:
         if (name := _normalise_name(key)) in known:
             raise BadEntry(f"{name} is given twice", key)
         try:
-            known[name] = None if value is None else matchers.get(name).read(value)
+            known[name] = None if value is None else matchers.load_matcher(name).parse_value(value)
         except ValueError as error:
             raise BadEntry(f"{name}: {error}", key) from None
         if known[name] in (None, []):  # dropping it would widen the entry
@@ -123,7 +123,7 @@ def _validate_field_combinations(entry: Entry) -> None:
         raise BadEntry("`paths` only exempts, so no file matches; start the list with '**'", "paths")
     for name, value in fields.items():
         try:
-            if check := vars(matchers.get(name)).get("check"):
+            if check := vars(matchers.load_matcher(name)).get("validate_for_paths"):
                 check(value, entry.values("paths"))
         except ValueError as error:
             raise BadEntry(f"{name}: {error}", name) from None
@@ -141,7 +141,7 @@ def prefilters_of(rule: Rule) -> Prefilters:
     return found
 
 
-def index_words(choices: list[list[list[str]]]) -> set[str]:
+def choose_index_words(choices: list[list[list[str]]]) -> set[str]:
     """Picks the words under which a rule is indexed, so that it is loaded only for calls that contain one.
 
     Each alternative needs a word from all of its groups, so indexing one group is enough. The group with the longest
@@ -153,12 +153,12 @@ def index_words(choices: list[list[list[str]]]) -> set[str]:
 def _entry_prefilters(entry: Entry) -> Prefilters:
     offered: Prefilters = {}
     for name, value in entry.fields.items():
-        if give := vars(matchers.get(name)).get("prefilters"):
+        if give := vars(matchers.load_matcher(name)).get("prefilters"):
             offered = give(value) | offered
     found = {kind: choices for kind, choices in offered.items() if kind.startswith(("requires", "asked"))}
     kind = entry.kinds[0]
     if kind in ("command", "message", "commit"):
-        best = "line" if "line" in offered and "" in index_words(offered.get("command", _ANY)) else "command"
+        best = "line" if "line" in offered and "" in choose_index_words(offered.get("command", _ANY)) else "command"
         found[best] = offered.get(best, _GIT_COMMIT)
     elif kind == "tool":
         found["tool"] = offered["tool"]
@@ -170,7 +170,7 @@ def _entry_prefilters(entry: Entry) -> Prefilters:
         found["read"] = offered.get("read", _ANY)
     if entry.watches_writes:
         # Words of the text are rarer than a path such as *.py.
-        telling = (kind for kind in ("content", "removed") if "" not in index_words(offered.get(kind, _ANY)))
+        telling = (kind for kind in ("content", "removed") if "" not in choose_index_words(offered.get(kind, _ANY)))
         best = next(telling, "path")
         found |= {best: offered.get(best, _ANY), "tree": offered.get("path", _ANY)}
         if best != "path" and "excerpt" in offered:

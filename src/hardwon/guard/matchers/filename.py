@@ -9,10 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
-read = values.regexes
+parse_value = values.parse_regexes
 
 
-def holds(patterns: list[str], target: Target) -> bool:
+def matches_target(patterns: list[str], target: Target) -> bool:
     file = target.file
     # Deleting a badly named file, or making a folder, is not what a rule about names means to stop.
     if file and (file.makes_folder or (file.deletes and "delete" not in target.entry.values("when"))):

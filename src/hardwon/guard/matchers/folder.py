@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base import globs
 from hardwon.guard.matchers import values
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,16 +15,16 @@ if TYPE_CHECKING:
 _ROOT = (".", "./", "/")
 
 
-def read(value: Any) -> list[str]:
-    given = values.glob_texts(value)
-    values.glob_list([one for one in given if one.removeprefix("!") not in _ROOT])
+def parse_value(value: Any) -> list[str]:
+    given = values.parse_unvalidated_globs(value)
+    values.parse_globs([one for one in given if one.removeprefix("!") not in _ROOT])
     return given
 
 
-def holds(folders: list[str], target: Target) -> bool:
+def matches_target(folders: list[str], target: Target) -> bool:
     path = target.call.folder_of_command(target.place)
     if path is None:
-        raise Unknown
+        raise Undecidable
     if not (name := target.call.relative_path(path)):
         return False
     for glob in reversed(folders):

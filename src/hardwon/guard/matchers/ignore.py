@@ -9,10 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
-read = values.regexes
+parse_value = values.parse_regexes
 
 
-def holds(patterns: list[str], target: Target) -> bool:
+def matches_target(patterns: list[str], target: Target) -> bool:
     """Returns True. `content` applies this field itself, so there is nothing to test here."""
     return True
 

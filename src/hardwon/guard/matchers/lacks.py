@@ -7,17 +7,17 @@ from __future__ import annotations
 
 from hardwon.base import regex
 from hardwon.guard.matchers import counting, values
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
-read = values.regexes
-measure = counting.count_matches
+parse_value = values.parse_regexes
+counts_in_text = counting.count_matches
 
 
-def holds(patterns: list[str], target: Target) -> bool:
+def matches_target(patterns: list[str], target: Target) -> bool:
     file = target.file
     if file is None:
         return not target.is_body_only and _has_no_pattern(
@@ -32,7 +32,7 @@ def holds(patterns: list[str], target: Target) -> bool:
     if not missing or not (is_new or file.lost_before or any(counts.before[n] for n in missing)):
         return False
     if file.lost_after or file.lost_before or not file.whole:
-        raise Unknown
+        raise Undecidable
     return True
 
 
@@ -45,7 +45,7 @@ def _has_no_pattern(patterns: list[str], text: str, is_partial: bool) -> bool:
     missing = [one for one in patterns if not regex.has_match(one, text)]
     has_start = " " in text.partition("\ufffc")[0].lstrip()
     if missing and is_partial and not (has_start and any(one.startswith(("\\A", "^", "(?i)\\A")) for one in missing)):
-        raise Unknown(limit=counting.COMPUTED)
+        raise Undecidable(limit=counting.COMPUTED)
     return bool(missing)
 
 

@@ -10,14 +10,14 @@ if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
     from hardwon.guard.matchers.contract import Prefilters
 
-read = values.regexes
+parse_value = values.parse_regexes
 
 
 def prefilters(patterns: list[str]) -> Prefilters:
     return {"line": [[regex.prefilter_words(pattern)] for pattern in patterns]}
 
 
-def holds(patterns: list[str], target: Target) -> bool:
+def matches_target(patterns: list[str], target: Target) -> bool:
     call = target.call
     if not any(regex.has_match(one, call.action.command) for one in patterns):
         return False

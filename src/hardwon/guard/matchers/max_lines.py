@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.matchers import counting, values
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,18 +12,18 @@ if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
 
-def read(value: Any) -> int:
-    text = values.text(value).strip().replace(",", "").replace("_", "")
+def parse_value(value: Any) -> int:
+    text = values.parse_text(value).strip().replace(",", "").replace("_", "")
     if not (text.isdecimal() and len(text) < 10 and int(text)):
         raise ValueError(f"{value!r} is not a whole number above 0")
     return int(text)
 
 
-def measure(limit: int, name: str, text: str) -> list[int]:
+def counts_in_text(limit: int, name: str, text: str) -> list[int]:
     return [0] if "\0" in text else [text.count("\n") + (text[-1:] not in ("", "\n"))]
 
 
-def holds(limit: int, target: Target) -> bool:
+def matches_target(limit: int, target: Target) -> bool:
     file = target.file
     if file is None or file.deletes:
         return False
@@ -33,7 +33,7 @@ def holds(limit: int, target: Target) -> bool:
     if not counts.patterns_with_more_matches():
         return False
     if counts.after[0] <= limit:
-        raise Unknown
+        raise Undecidable
     target.note, target.line = f"The file would have {counts.after[0]:,} lines.", limit + 1
     return True
 

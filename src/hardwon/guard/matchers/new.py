@@ -8,10 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
-read = values.flag
+parse_value = values.parse_bool
 
 
-def holds(_: bool, target: Target) -> bool:
+def matches_target(_: bool, target: Target) -> bool:
     file = target.file
     return file is not None and file.is_new and not file.source
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
     from hardwon.guard.matchers.contract import Prefilters
 
-read = values.glob_list
+parse_value = values.parse_globs
 
 
 def prefilters(paths: list[str]) -> Prefilters:
@@ -20,13 +20,13 @@ def prefilters(paths: list[str]) -> Prefilters:
     return {"path": [[[word]] for word in words], "read": [[[max(word.split("/"), key=len)]] for word in words]}
 
 
-def holds(paths: list[str], target: Target) -> bool:
+def matches_target(paths: list[str], target: Target) -> bool:
     if target.file:
-        return covers(paths, target.file)
+        return globs_cover_file(paths, target.file)
     return any(_covers_name(paths, name) for name in target.names)
 
 
-def covers(paths: list[str], file: ChangedFile) -> bool:
+def globs_cover_file(paths: list[str], file: ChangedFile) -> bool:
     """Returns whether globs cover a changed file. With no `paths`, every file of the workspace counts."""
     if not paths:
         return any(not name.startswith("~/") for name in file.names)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.base import globs
 from hardwon.guard.effects.commands import git_replaces_files_between, matching_commands, pattern
 from hardwon.guard.matchers import paths, tool, values
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +26,13 @@ _MISSING = {
 _HIDDEN_FAILURE = " A run whose failure would not show does not count: no `| tail`, `|| true` or `;` after it."
 
 
-def read(value: Any) -> list[Any]:
+def parse_value(value: Any) -> list[Any]:
     found: list[Any] = []
     for one in values.as_list(value):
         if isinstance(one, dict):
-            found += [_read_step_of_kind(values.choice(sort, _SORTS), given) for sort, given in one.items()]
+            found += [_read_step_of_kind(values.parse_choice(sort, _SORTS), given) for sort, given in one.items()]
         else:
-            found += values.patterns(one)
+            found += values.parse_command_patterns(one)
     return found
 
 
@@ -43,7 +43,7 @@ def required_steps(required: list[Any]) -> list[tuple[str, list[str]]]:
     """
     found: list[tuple[str, list[str]]] = []
     for one in required:
-        sort, given = _split_requirement(one)
+        sort, given = _step_kind_and_values(one)
         found += required_steps(given) if sort == "any" else [(sort, given)]
     return found
 
@@ -61,20 +61,20 @@ def prefilters(required: list[Any]) -> Prefilters:
     return found
 
 
-def holds(required: list[Any], target: Target) -> bool:
+def matches_target(required: list[Any], target: Target) -> bool:
     missing, unknown = [], None
     for one in required:
         try:
             if not _is_met(one, target):
                 if gone := target.call.history.describe_removed_step(required_steps([one])):
-                    raise Unknown(limit=f"it requires {gone}, which is gone")
+                    raise Undecidable(limit=f"it requires {gone}, which is gone")
                 missing.append(one)
-        except Unknown as error:
+        except Undecidable as error:
             unknown = error
     if unknown and not missing:
         raise unknown
     target.note = _describe_missing_steps(missing)
-    if missing and (stale := list(dict.fromkeys(target.call.history.files_that_outdated_run()))):
+    if missing and (stale := list(dict.fromkeys(target.call.history.files_changed_since_required_run()))):
         more = f" and {len(stale) - _FILES_NAMED} more" if len(stale) > _FILES_NAMED else ""
         target.note += f" Changed since, or not covered by that run: {', '.join(stale[:_FILES_NAMED])}{more}."
     return bool(missing)
@@ -87,20 +87,24 @@ def describe(required: list[Any]) -> str:
 
 
 def _read_step_of_kind(sort: str, given: Any) -> dict[str, Any]:
-    readers: dict[str, Callable[[Any], list[Any]]] = {"tool": tool.read, "ran": values.patterns, "any": read}
-    readers |= {"read": values.glob_list, "changed": values.glob_list}
+    readers: dict[str, Callable[[Any], list[Any]]] = {
+        "tool": tool.parse_value,
+        "ran": values.parse_command_patterns,
+        "any": parse_value,
+    }
+    readers |= {"read": values.parse_globs, "changed": values.parse_globs}
     if not (found := readers[sort](given)):
         raise ValueError(f"`{sort}` has no value")
     return {sort: found[0] if len(found) == 1 and sort != "any" else found}
 
 
-def _split_requirement(required: Any) -> tuple[str, list[Any]]:
+def _step_kind_and_values(required: Any) -> tuple[str, list[Any]]:
     sort, given = next(iter(required.items())) if isinstance(required, dict) else ("command", required)
     return sort, given if isinstance(given, list) else [given]
 
 
 def _is_met(required: Any, target: Target) -> bool:
-    sort, given = _split_requirement(required)
+    sort, given = _step_kind_and_values(required)
     if sort == "any":
         return _any_is_met(given, target)
     call, counted = target.call, target.entry.values("paths")
@@ -110,10 +114,10 @@ def _is_met(required: Any, target: Target) -> bool:
         return True
     if sort == "ran" and any(n < end for n in matching_commands(given, call, through_runners=True)):
         return True
-    if sort == "changed" and any(paths.covers(given, edit) for edit in earlier):
+    if sort == "changed" and any(paths.globs_cover_file(given, edit) for edit in earlier):
         return True
     if sort in ("command", "tool"):
-        edited = max((edit.place for edit in earlier if paths.covers(counted, edit)), default=-1)
+        edited = max((edit.place for edit in earlier if paths.globs_cover_file(counted, edit)), default=-1)
         succeeded = call.commands[end].must_have_succeeded if call.commands and sort == "command" else set()
         runs = [n for n in matching_commands(given, call, through_runners=True) if n in succeeded] if succeeded else []
         runs = [n for n in runs if call.commands[n].where != "host"]
@@ -131,7 +135,7 @@ def _any_is_met(choices: list[Any], target: Target) -> bool:
         try:
             if _is_met(one, target):
                 return True
-        except Unknown as error:
+        except Undecidable as error:
             unknown = error
     if unknown:
         raise unknown
@@ -139,7 +143,7 @@ def _any_is_met(choices: list[Any], target: Target) -> bool:
 
 
 def _describe_step(required: Any) -> str:
-    sort, given = _split_requirement(required)
+    sort, given = _step_kind_and_values(required)
     if sort == "any":
         return ", or ".join(map(_describe_step, given))
     return _MISSING.get(sort, "{} must succeed after the last edit").format(values.join_with_or(given))

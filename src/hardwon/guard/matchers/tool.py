@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from hardwon.guard.matchers.contract import Prefilters
 
 
-def read(value: Any) -> list[str]:
-    return values.check_each(values.words(value), _check_glob)
+def parse_value(value: Any) -> list[str]:
+    return values.validate_patterns(values.parse_comma_list(value), _check_glob)
 
 
 def prefilters(globs: list[str]) -> Prefilters:
@@ -25,7 +25,7 @@ def prefilters(globs: list[str]) -> Prefilters:
     }
 
 
-def holds(globs: list[str], target: Target) -> bool:
+def matches_target(globs: list[str], target: Target) -> bool:
     return matches_tool_name(globs, target.call.action.tools)
 
 

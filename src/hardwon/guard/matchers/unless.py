@@ -9,10 +9,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
-read = values.patterns
+parse_value = values.parse_command_patterns
 
 
-def holds(patterns: list[str], target: Target) -> bool:
+def matches_target(patterns: list[str], target: Target) -> bool:
     exempt = matching_commands(patterns, target.call, through_runners=True)
     route = target.call.commands[target.place].route if exempt and target.place is not None else ()
     return target.place not in exempt and not any(place in exempt for place in route)

@@ -12,19 +12,19 @@ if TYPE_CHECKING:
     from hardwon.guard.matchers.contract import Prefilters
 
 
-def read(value: Any) -> list[str]:
+def parse_value(value: Any) -> list[str]:
     if isinstance(value, bool):
         raise ValueError("expected the words that the person would use, such as `unless_asked: commit`")
-    return values.words(value)
+    return values.parse_comma_list(value)
 
 
 def prefilters(phrases: list[str]) -> Prefilters:
-    from hardwon.base.text.word_lists import fold
+    from hardwon.base.text.word_lists import fold_text
 
-    return {"asked": [[[max(fold(phrase).replace("'", " ").split() or [""], key=len)]] for phrase in phrases]}
+    return {"asked": [[[max(fold_text(phrase).replace("'", " ").split() or [""], key=len)]] for phrase in phrases]}
 
 
-def holds(phrases: list[str], target: Target) -> bool:
+def matches_target(phrases: list[str], target: Target) -> bool:
     """Records on the target whether the person asked for the action, and returns True.
 
     The match is then let through, and counted as an override.

@@ -15,7 +15,7 @@ MAX_LIST = 200
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
-def text(value: Any) -> str:
+def parse_text(value: Any) -> str:
     if isinstance(value, list | dict):
         raise ValueError(f"expected text, not a {'list' if isinstance(value, list) else 'mapping'}; put it in quotes")
     return str(value).lower() if isinstance(value, bool) else str(value)
@@ -29,53 +29,55 @@ def as_list(value: Any) -> list[Any]:
     return [one for one in values if one is not None]
 
 
-def texts(value: Any) -> list[str]:
-    return [one for one in map(text, as_list(value)) if one.strip()]
+def parse_text_list(value: Any) -> list[str]:
+    return [one for one in map(parse_text, as_list(value)) if one.strip()]
 
 
-def words(value: Any) -> list[str]:
+def parse_comma_list(value: Any) -> list[str]:
     """Reads a list, which people also write as `a, b`."""
-    given = [one for part in texts(value) for one in (_unpack_quoted_list(part) if "," in part else [part])]
+    given = [one for part in parse_text_list(value) for one in (_unpack_quoted_list(part) if "," in part else [part])]
     is_list = isinstance(value, list) or len(given) != 1
     return [one.strip() for one in (given if is_list else given[0].split(",")) if one.strip()]
 
 
-def flag(value: Any) -> bool:
-    if (found := _FLAGS.get(text(value).strip().lower())) is None:
+def parse_bool(value: Any) -> bool:
+    if (found := _FLAGS.get(parse_text(value).strip().lower())) is None:
         raise ValueError(f"{value!r} is neither true nor false")
     return found
 
 
-def choice(value: Any, choices: Iterable[str]) -> str:
+def parse_choice(value: Any, choices: Iterable[str]) -> str:
     for one in choices:
-        if text(value).strip().lower() == one.lower():
+        if parse_text(value).strip().lower() == one.lower():
             return one
     raise ValueError(f"{value!r} is none of {', '.join(choices)}")
 
 
-def patterns(value: Any) -> list[str]:
+def parse_command_patterns(value: Any) -> list[str]:
     """Parses a list of command patterns, stripping any `$ ` prompt or backticks that were copied with one."""
-    given = [one.strip() for part in texts(value) for one in _unpack_quoted_list(part)]
+    given = [one.strip() for part in parse_text_list(value) for one in _unpack_quoted_list(part)]
     bare = [one[1:-1] if one[:1] == one[-1:] == "`" and one.count("`") == 2 else one for one in given]
-    return check_each([one.removeprefix("$ ").strip() for one in bare], Pattern)
+    return validate_patterns([one.removeprefix("$ ").strip() for one in bare], Pattern)
 
 
-def glob_texts(value: Any) -> list[str]:
+def parse_unvalidated_globs(value: Any) -> list[str]:
     """Reads a list of globs. The comma in `*.{ts,tsx}` does not split it."""
-    return [one.strip() for one in texts(value)] if "{" in str(value) else words(value)
+    return [one.strip() for one in parse_text_list(value)] if "{" in str(value) else parse_comma_list(value)
 
 
-def glob_list(value: Any) -> list[str]:
+def parse_globs(value: Any) -> list[str]:
     from hardwon.base import globs, regex
 
-    return check_each(glob_texts(value), lambda glob: regex.compile_pattern(globs.translate(glob)))
+    return validate_patterns(
+        parse_unvalidated_globs(value), lambda glob: regex.compile_pattern(globs.glob_to_regex(glob))
+    )
 
 
-def regexes(value: Any) -> list[str]:
-    return check_each([one.rstrip("\n") for one in texts(value)], _compile_regex)
+def parse_regexes(value: Any) -> list[str]:
+    return validate_patterns([one.rstrip("\n") for one in parse_text_list(value)], _compile_regex)
 
 
-def check_each(given: list[str], check: Callable[[str], object]) -> list[str]:
+def validate_patterns(given: list[str], check: Callable[[str], object]) -> list[str]:
     for one in given:
         try:
             if len(one) > MAX_PATTERN:

@@ -52,7 +52,7 @@ def replace_secrets(text: str, cues: SecretCues) -> str:
     hidden = "".join([*pieces, text[done:]])
     # A secret is often repeated where nothing marks it, as in the error that it caused.
     for value in [text[start:end] for start, end in spans[:_MAX_REPEATED]]:
-        if values.is_distinctive(value):
+        if values.is_safe_to_redact_everywhere(value):
             hidden = hidden.replace(value, HIDDEN)
     return hidden
 
@@ -61,7 +61,7 @@ def _secret_spans(text: str, cues: SecretCues) -> Iterator[Span]:
     if cues.stems:
         from hardwon.guard.secrets import named
 
-        yield from named.find(text, cues)
+        yield from named.find_secrets_by_name(text, cues)
     if cues.token or cues.url or cues.passwords or "private key" in cues.folded:
         from hardwon.guard.secrets import values
 
@@ -69,7 +69,7 @@ def _secret_spans(text: str, cues: SecretCues) -> Iterator[Span]:
     if cues.program or cues.input:
         from hardwon.guard.secrets import commands
 
-        yield from commands.find(text, cues)
+        yield from commands.find_secrets_in_commands(text, cues)
 
 
 _remembered = lru_cache(maxsize=8192)(_redact_until_stable)
@@ -79,34 +79,34 @@ def secrets_in(text: str) -> list[str]:
     """Returns a text's secrets that are distinctive enough to search other text for, the longest first."""
     if len(text) < _SHORTEST or not (cues := SecretCues(text := storable(text))):
         return []
-    return distinctive_secrets(text, cues)
+    return secrets_to_redact_everywhere(text, cues)
 
 
-def redact_all(value: Any) -> Any:
+def redact_json(value: Any) -> Any:
     """Redacts every text in JSON-like data."""
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
         return {redact(str(name)): _redact_value_by_key(str(name), one) for name, one in value.items()}
-    return [redact_all(one) for one in value] if isinstance(value, list | tuple) else value
+    return [redact_json(one) for one in value] if isinstance(value, list | tuple) else value
 
 
 def _redact_value_by_key(name: str, value: Any) -> Any:
     """Redacts one value of a JSON object, using its key as a hint, as in {"password": "..."}."""
     if value and isinstance(value, str) and SecretCues(name).stems and is_secret(name, value):
         return HIDDEN
-    return redact_all(value)
+    return redact_json(value)
 
 
-def distinctive_secrets(text: str, cues: SecretCues) -> list[str]:
+def secrets_to_redact_everywhere(text: str, cues: SecretCues) -> list[str]:
     from hardwon.guard.secrets import values
 
     found = {text[start:end] for start, end in _secret_spans(text, cues)}
-    return sorted(filter(values.is_distinctive, found), key=lambda one: (-len(one), one))
+    return sorted(filter(values.is_safe_to_redact_everywhere, found), key=lambda one: (-len(one), one))
 
 
 def is_secret(name: str, value: str) -> bool:
     """Returns whether a value in structured data is a secret, given its name."""
     from hardwon.guard.secrets import named, values
 
-    return values.is_secret_at_level(value, named.secret_likelihood(name))
+    return values.is_secret_for_name(value, named.secret_likelihood(name))

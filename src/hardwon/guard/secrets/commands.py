@@ -30,7 +30,7 @@ class _Word:
         self.text, self.start, self.end, self.is_literal = text, start, end, is_literal
 
 
-def find(text: str, cues: SecretCues) -> Iterator[Span]:
+def find_secrets_in_commands(text: str, cues: SecretCues) -> Iterator[Span]:
     if cues.program:
         yield from _secrets_in_options(text, cues.folded)
     if "sed " in text and ".env" in text:
@@ -48,7 +48,7 @@ def _secrets_in_options(text: str, folded: str) -> Iterator[Span]:
     for found in re.finditer(r"\b(?:config|env|secrets):set ", folded):
         if found.start() >= done.get(":set", 0) and (words := _command_words(text, found.end())):
             done[":set"] = words[-1].end
-            yield from _secrets_given_to_store(text, words)
+            yield from _secrets_in_set_secret_command(text, words)
     for found in re.finditer(r"(?<![a-z0-9.])([a-z0-9]++)[a-z_.-]{0,20}+(?= )", folded):
         name = found[1] if found[1] in PROGRAMS or found[1] in STORES else found[0].rpartition("-")[2]
         if (name in PROGRAMS or name in STORES) and found.start() >= done.get(name, 0):
@@ -59,15 +59,20 @@ def _secrets_in_options(text: str, folded: str) -> Iterator[Span]:
             elif any(word.text.partition("-")[0] in STORING for word in words[:1]) or text.endswith(
                 " create ", 0, found.start()
             ):
-                yield from _secrets_given_to_store(text, words[words[0].text in STORING :] if words else [])
+                yield from _secrets_in_set_secret_command(text, words[words[0].text in STORING :] if words else [])
 
 
-def _secrets_given_to_store(text: str, words: list[_Word]) -> Iterator[Span]:
+def _secrets_in_set_secret_command(text: str, words: list[_Word]) -> Iterator[Span]:
     """Finds the secret values in a command such as `gh secret set`: an option's value, `NAME=value` or `NAME value`."""
     yield from _option_values(text, words, _STORED_OPTIONS.split())
     pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
     yield from (span for word in pairs for span in _value_span(text, word, word.start, "="))
-    if len(words) > 1 and words[0].text.isupper() and values.is_distinctive(words[1].text) and "=" not in words[1].text:
+    if (
+        len(words) > 1
+        and words[0].text.isupper()
+        and values.is_safe_to_redact_everywhere(words[1].text)
+        and "=" not in words[1].text
+    ):
         yield from _value_span(text, words[1], words[1].start, "")
 
 
@@ -78,12 +83,12 @@ def word_end(text: str, start: int) -> int:
 
 def _command_words(text: str, start: int, limit: int = 100) -> list[_Word]:
     """Reads the rest of a simple command, stopping at the quote that closes any enclosing string."""
-    from hardwon.guard.shell.tokens import Scanner
+    from hardwon.guard.shell.tokens import ScriptTokeniser
 
     line = text[max(0, start - 200) : start].rpartition("\n")[2]
     rest = text[start : start + _MAX_COMMAND]
     rest = rest.partition("`")[0] if line.count("`") % 2 else rest
-    scanner: WordScanner = Scanner(rest, WorkBudget())
+    scanner: WordScanner = ScriptTokeniser(rest, WorkBudget())
     words: list[_Word] = []
     try:
         while scanner.skip_blanks() not in BREAKS and len(words) < limit:
@@ -141,15 +146,15 @@ def _value_span(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]
 
 def _secrets_piped_or_written(text: str) -> Iterator[Span]:
     """Yields the spans that a command writes to a file such as `.env`, or pipes to a program that reads a secret."""
-    from hardwon.guard.shell import read
-    from hardwon.guard.shell.file_access import writes
+    from hardwon.guard.shell import parse_line
+    from hardwon.guard.shell.file_access import file_writes_in_line
 
     # In prose, the command starts further on.
     starts = {0, *(found.end() for found in re.finditer(r"[`:,] ?(?=(?:echo|printf|cat) )| (?=echo )", text[:2000]))}
     for start in sorted(starts)[:3]:
-        reading = read(text[start:].partition("`")[0] if text[start - 1 : start] == "`" else text[start:])
+        reading = parse_line(text[start:].partition("`")[0] if text[start - 1 : start] == "`" else text[start:])
         fed = [command.stdin for command in reading.commands if command.stdin and _reads_secret_from_stdin(command)]
-        fed += [write.text for write in writes(reading) if write.text and is_secrets_file(write.path)]
+        fed += [write.text for write in file_writes_in_line(reading) if write.text and is_secrets_file(write.path)]
         for line in {line.strip() for one in fed for line in one.splitlines()[:200]}:
             yield from _secret_spans_of_line(text, line)
 

@@ -63,7 +63,7 @@ class SecretCues:
         self.program = any(_has_option(text, PROGRAMS[name]) for name in PROGRAMS.keys() & words)
         self.program |= not words.isdisjoint(STORING) and (not words.isdisjoint(STORES) or ":set " in text)
         pieces = text.translate(_BREAKS).split() if folded != text and any(map(text.__contains__, SIGNS)) else ()
-        self.passwords = {one for one in pieces if one[0].isupper() and _has_mixed_characters(one)}
+        self.passwords = {one for one in pieces if one[0].isupper() and _may_be_complex_password(one)}
         self.url = "@" in text and (":" in text or "/" in text)
         is_long = b"a" * _LONG_RUN in data.translate(_TOKEN) or b"a" * 32 in data.translate(_BASE64)
         self.hex = is_long and b"a" * 32 in data.translate(_PLAIN)
@@ -94,7 +94,7 @@ def _may_be_token(word: str) -> bool:
     return len(word) >= _LONG_RUN or not (word.isalpha() or word.isdigit())
 
 
-def _has_mixed_characters(word: str) -> bool:
+def _may_be_complex_password(word: str) -> bool:
     return 8 <= len(word) <= 64 and not SIGNS.isdisjoint(word) and any(map(str.isdigit, word))
 
 

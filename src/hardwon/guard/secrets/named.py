@@ -73,7 +73,7 @@ _DESCRIBING = frozenset(
 )
 
 
-def find(text: str, cues: SecretCues) -> Iterator[Span]:
+def find_secrets_by_name(text: str, cues: SecretCues) -> Iterator[Span]:
     searched = {MAYBE: 0, SECRET: 0}  # how far the words near a name have been looked at
     hidden = 0  # where the last value ends
     for start, end, level in _secret_names(text, cues):
@@ -117,7 +117,7 @@ def _user_and_password(text: str, start: int, end: int) -> Span | None:
         return None
     found = re.compile(_PAIR).match(text, end)
     group = (found and found.lastindex) or 0
-    return found.span(group) if found and values.is_secret_at_level(found[group], SECRET) else None
+    return found.span(group) if found and values.is_secret_for_name(found[group], SECRET) else None
 
 
 def _value_after_name(text: str, start: int, end: int, level: int) -> Span | None:
@@ -136,7 +136,7 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
     if join[0][1:2] == "," and kind == "given" and not re.search(r"""\(\s*["']#?$""", line):
         return None  # neighbours in a list, where `getenv("A", "…")` is a pair
     if join[0].endswith("pass:") or text.endswith(" pass:", 0, begin):  # OpenSSL
-        return (begin, begin + len(value)) if values.is_secret_at_level(value, PASSWORD) and not quote else None
+        return (begin, begin + len(value)) if values.is_secret_for_name(value, PASSWORD) and not quote else None
     if scheme := re.match(r"(?i)(?:bearer|basic|token) ", value):
         begin, value, level = begin + scheme.end(), value[scheme.end() :], max(level, SECRET)
     if (name.lower().strip("-") == "pass" or name == "KEY") and (kind == "glued" or quote or name[0] == "-"):
@@ -153,13 +153,13 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
     elif quote == "'" and kind == "glued" and value[0] == "$" and value[1:2].isalnum() and not value.isupper():
         is_secret = level > MAYBE  # the shell does not expand it
     elif kind == "said":
-        is_secret = _is_stated_password(value, level, bool(quote), following)
+        is_secret = _is_password_in_prose(value, level, bool(quote), following)
     elif quote:
-        is_secret = values.is_secret_at_level(value, level) and (
+        is_secret = values.is_secret_for_name(value, level) and (
             kind == "glued" or not _is_prompt_or_identifier(name, value)
         )
     else:
-        is_secret = _is_bare_secret(name, value, level, kind == "given", line, following)
+        is_secret = _is_unquoted_secret(name, value, level, kind == "given", line, following)
     if not is_secret:
         return None
     if kind == "glued" and following[len(quote or "") :].startswith(("\\", "'", '"')) and not {*line} & {*_QUOTES}:
@@ -191,14 +191,14 @@ def _is_followed_by_value(name: str, line: str, value: str, is_quoted: bool, lev
     )
 
 
-def _is_stated_password(value: str, level: int, is_quoted: bool, following: str) -> bool:
+def _is_password_in_prose(value: str, level: int, is_quoted: bool, following: str) -> bool:
     """Returns whether the word after a phrase such as "the password is" really looks like a password."""
-    if level == MAYBE or not values.is_secret_at_level(value, level):
-        return values.is_secret_at_level(value, MAYBE) or (
+    if level == MAYBE or not values.is_secret_for_name(value, level):
+        return values.is_secret_for_name(value, MAYBE) or (
             len(value) >= 16 and value.isalnum() and values.has_letters_and_digits(value)
         )
     if len(value) < 6 or "(" in value or "/" in value or "." in value:
-        return values.is_secret_at_level(value, MAYBE)
+        return values.is_secret_for_name(value, MAYBE)
     if values.has_letters_and_digits(value) or value.isdigit():
         return (
             level == PASSWORD
@@ -226,11 +226,11 @@ def _is_prompt_or_identifier(name: str, value: str) -> bool:
     )
 
 
-def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: str, following: str) -> bool:
+def _is_unquoted_secret(name: str, value: str, level: int, is_spaced: bool, line: str, following: str) -> bool:
     """Returns whether an unquoted value is a secret, and not code such as `token = request.token`."""
-    if not values.is_secret_at_level(value, level):
+    if not values.is_secret_for_name(value, level):
         return False
-    if values.is_secret_at_level(value, MAYBE) and "(" not in value:
+    if values.is_secret_for_name(value, MAYBE) and "(" not in value:
         return True
     is_code = "(" in value or "[" in value or (value.replace(".", "_").isidentifier() and "." in value)
     if is_code or (
@@ -270,7 +270,7 @@ def _random_words_on_line(text: str, start: int, end: int, level: int, searched:
         is_id = level == MAYBE and (len(word) == 40 or word.count("-") == 4) and found.start() != end + 1  # of a commit
         is_whole = not text[found.start() - 1 : found.start()].isalnum()
         is_named = level > MAYBE and text.startswith(" as ", found.end()) and values.is_key_like(word)
-        if is_whole and not is_id and (is_named or values.is_secret_at_level(word, MAYBE)):
+        if is_whole and not is_id and (is_named or values.is_secret_for_name(word, MAYBE)):
             yield found.start(), found.start() + len(word)
 
 
@@ -281,7 +281,7 @@ def secret_likelihood(name: str) -> int:
     is_variable = name.isupper() and len(words) > 1  # of the environment, where any suffix may follow
     best = NO
     for at, word in enumerate(words):
-        found = _part_secret_likelihood(word, words[at - 1] if at else "", is_variable)
+        found = _name_part_secret_likelihood(word, words[at - 1] if at else "", is_variable)
         later = words[at + 1 :]
         if later and not (is_variable and _DESCRIBING.isdisjoint(later)):
             found = min(found, MAYBE)
@@ -289,7 +289,7 @@ def secret_likelihood(name: str) -> int:
     return best
 
 
-def _part_secret_likelihood(word: str, before: str, is_variable: bool) -> int:
+def _name_part_secret_likelihood(word: str, before: str, is_variable: bool) -> int:
     if word.endswith(_PASSWORDS):
         return PASSWORD
     if word.endswith(_SECRETS):

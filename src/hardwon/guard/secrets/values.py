@@ -53,7 +53,7 @@ def identifier_parts(text: str) -> list[str]:
     return _PARTS.findall(text)
 
 
-def is_secret_at_level(value: str, level: int) -> bool:
+def is_secret_for_name(value: str, level: int) -> bool:
     """Returns whether a literal is a secret, given how strongly its name or position suggests one."""
     if level == NO or is_placeholder(value):
         return False
@@ -83,7 +83,7 @@ def has_letters_and_digits(value: str, digits: int = 1) -> bool:
     return sum(map(str.isdigit, value)) >= digits and any(map(str.isalpha, value))
 
 
-def is_distinctive(secret: str) -> bool:
+def is_safe_to_redact_everywhere(secret: str) -> bool:
     """Returns whether a secret is unusual enough to replace everywhere. One such as `postgres` is not."""
     return len(secret) >= 8 and (has_letters_and_digits(secret) or is_random(secret, 12))
 

@@ -9,21 +9,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-__all__ = ["Command", "FileWrite", "ParsedLine", "read"]
+__all__ = ["Command", "FileWrite", "ParsedLine", "parse_line"]
 
 
-def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> ParsedLine:
+def parse_line(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> ParsedLine:
     """Parses a bash line into the commands that it would run. It never raises.
 
     `wrappers` names extra programs that run the command given to them. Given the `folder` where the line starts and the
     project's `root`, it also follows the project's scripts.
     """
-    from hardwon.guard.shell.flow import ControlFlow
+    from hardwon.guard.shell.flow import ControlFlowInterpreter
 
     if len(line) > MAX_LINE:
         return ParsedLine("too_long")
     try:
-        return ControlFlow(wrappers, folder, root).read(line)
+        return ControlFlowInterpreter(wrappers, folder, root).interpret_line(line)
     except LimitExceeded as limit:
         return ParsedLine(limit.problem)
     except RecursionError:

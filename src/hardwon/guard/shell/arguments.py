@@ -229,7 +229,7 @@ class Arguments:
     def value(self, *names: str) -> str:
         return ["", *self.values(*names)][-1]
 
-    def has(self, *names: str) -> bool:
+    def has_option(self, *names: str) -> bool:
         return bool(self.values(*names))
 
 
@@ -246,15 +246,15 @@ def options_with_values(program: str, subcommand: str = "") -> str | None:
 def parse_git(command: Command) -> tuple[str, Arguments]:
     """Returns a git command's verb and arguments. The verb is empty for other programs, and for git on another host."""
     words = Arguments(command.words[1:], options_with_values("git") or "", leading=True).operands
-    if command.program != "git" or not words or command.runs_in_container_or_host:
+    if command.program != "git" or not words or command.runs_in_container_or_remotely:
         return "", Arguments([])
     return words[0], Arguments(words[1:], options_with_values("git", words[0]) or "")
 
 
-def folder_of(commands: list[Command], place: int) -> str | None:
+def working_folder_of_command(commands: list[Command], place: int) -> str | None:
     """Returns the folder that a command runs in, relative to where the line starts, or None if that cannot be told."""
     command = commands[place]
-    if command.runs_in_container_or_host:
+    if command.runs_in_container_or_remotely:
         return None
     runner = next((one for one in commands[place::-1] if not one.by_runner), command)
     if any(word.partition("=")[0] in _PICKS_PACKAGES.get(runner.program, ()) for word in runner.words[1:4]):

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from hardwon.base import system
 from hardwon.guard.prefilter import MAX_COMMANDS, TASK_TOOLS
-from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, merge_branch_statuses, status_with_unknown_result
+from hardwon.guard.shell.expansion import (
+    NEVER,
+    ShellState,
+    WordExpander,
+    merge_branch_statuses,
+    status_with_unknown_result,
+)
 from hardwon.guard.shell.reading import (
     HOST,
     SCRIPT,
     Command,
     CompoundCommand,
     LimitExceeded,
-    OpenedFile,
     ParsedLine,
     Redirect,
+    RedirectedFile,
     Script,
     SimpleCommand,
     WorkBudget,
@@ -23,17 +29,17 @@ from hardwon.guard.shell.reading import (
     unquoted_text,
 )
 from hardwon.guard.shell.starts import SHELLS, StartedCommand, started_commands
-from hardwon.guard.shell.tokens import Scanner
+from hardwon.guard.shell.tokens import ScriptTokeniser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hardwon.guard.shell.expansion import Status
-    from hardwon.guard.shell.scripts import Script as ProjectScript
+    from hardwon.guard.shell.scripts import ProjectScript
 
     # What redirects replaced, the files they opened, and how many commands there were by then.
-    Streams = tuple[str | None, list[str | None] | None, list[OpenedFile], int]
+    Streams = tuple[str | None, list[str | None] | None, list[RedirectedFile], int]
 
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 _MODES = {"<": "read", ">>": "append", "&>>": "append", "<>": "append"}
@@ -45,7 +51,7 @@ BUILTINS = frozenset(
 )
 
 
-class CallInterpreter:
+class SimpleCommandInterpreter:
     def __init__(self, wrappers: Sequence[str], folder: str = "", root: str = "") -> None:
         self.folder, self.root = folder, root
         self.scripts_budget = WorkBudget()  # apart, so that a huge script costs only itself
@@ -59,37 +65,37 @@ class CallInterpreter:
         self.piped = self.reading.piped
         self.substituted: Status | None = None  # the status of the latest `$(...)`
 
-    def follow_script(self, script: Script, scope: Scope, status: Status) -> Status:
+    def interpret_script(self, script: Script, scope: ShellState, status: Status) -> Status:
         raise NotImplementedError
 
-    def follow_compound_command(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
+    def interpret_compound_command(self, command: CompoundCommand, scope: ShellState, status: Status) -> Status:
         raise NotImplementedError
 
-    def follow_source_text(self, text: str, scope: Scope, status: Status) -> Status:
-        if (problem := getattr(text, "problem", "")) in ("too_long", "too_deep"):  # of a `Translation`
+    def interpret_source_text(self, text: str, scope: ShellState, status: Status) -> Status:
+        if (problem := getattr(text, "problem", "")) in ("too_long", "too_deep"):  # of a `BashTranslation`
             raise LimitExceeded(problem)
         self.budget.unparsed |= bool(problem)
-        return self.follow_script(
-            Scanner(text.replace("\0", "").replace("\r\n", "\n"), self.budget).read_script(), scope, status
+        return self.interpret_script(
+            ScriptTokeniser(text.replace("\0", "").replace("\r\n", "\n"), self.budget).read_script(), scope, status
         )
 
-    def make_expansion(self, scope: Scope, status: Status) -> Expansion:
+    def make_word_expander(self, scope: ShellState, status: Status) -> WordExpander:
         def run_substitution(script: Script) -> str | None:
             inner = scope.subshell()
             inner.options.discard("errexit")
             output = inner.stdout = []
             with self.budget:
                 self.substituted = merge_branch_statuses(
-                    self.follow_script(script, inner, status), inner.exits, inner.returns
+                    self.interpret_script(script, inner, status), inner.exits, inner.returns
                 )
             return None if None in output else "".join(filter(None, output))
 
-        expansion = Expansion(scope, self.budget, run_substitution)
+        expansion = WordExpander(scope, self.budget, run_substitution)
         expansion.piped, expansion.unresolved = self.piped, self.reading.unresolved
         return expansion
 
-    def follow_simple_command(self, command: SimpleCommand, scope: Scope, status: Status) -> Status:
-        expansion = self.make_expansion(scope, status)
+    def interpret_simple_command(self, command: SimpleCommand, scope: ShellState, status: Status) -> Status:
+        expansion = self.make_word_expander(scope, status)
         count = next((n for n, word in enumerate(command.words) if not assigned_name(word)), len(command.words))
         declares = count < len(command.words) and unquoted_text(command.words[count]) in _DECLARATIONS
         words = []
@@ -111,17 +117,17 @@ class CallInterpreter:
         if words:
             variables = scope.variables
             scope.variables = variables | environment if environment else variables
-            after = self._follow_call(words, scope, status)
+            after = self._dispatch_command(words, scope, status)
             scope.variables = variables
         self.restore_streams(streams, scope, status, index)
         return (
             merge_branch_statuses(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
         )
 
-    def apply_redirects(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
+    def apply_redirects(self, redirects: list[Redirect], scope: ShellState, status: Status) -> Streams:
         stdin, stdout, files = scope.stdin, scope.stdout, []
         for redirect in redirects:
-            operator, expansion = redirect.operator, self.make_expansion(scope, status)
+            operator, expansion = redirect.operator, self.make_word_expander(scope, status)
             if operator.startswith("<<"):
                 text = expansion.expand_without_splitting(redirect.target) + ("\n" if operator == "<<<" else "")
                 scope.stdin = text if redirect.descriptor in ("", "0") else scope.stdin
@@ -131,12 +137,12 @@ class CallInterpreter:
                     scope.stdin = self.piped.get(path)
                 if operator == "<&" or (operator == ">&" and (path.rstrip("-") or "0").isdigit()):
                     continue
-                files.append(OpenedFile(path, _MODES.get(operator, "write"), scope.cwd))
+                files.append(RedirectedFile(path, _MODES.get(operator, "write"), scope.cwd))
                 if operator[0] != "<" and redirect.descriptor in ("", "1"):
                     scope.stdout = files[-1].printed
         return stdin, stdout, files, len(self.reading.commands)
 
-    def restore_streams(self, streams: Streams, scope: Scope, status: Status, index: int) -> None:
+    def restore_streams(self, streams: Streams, scope: ShellState, status: Status, index: int) -> None:
         """Restores stdin and stdout after a command's redirects, and records that it opened the redirected files."""
         scope.stdin, scope.stdout, files, count = streams
         if files and len(self.reading.commands) == count:
@@ -146,7 +152,7 @@ class CallInterpreter:
             file.index = index
         self.reading.opened += [] if scope.where else files
 
-    def _record_command(self, words: list[str], scope: Scope, status: Status) -> Command:
+    def _record_command(self, words: list[str], scope: ShellState, status: Status) -> Command:
         if len(self.reading.commands) >= MAX_COMMANDS:
             raise LimitExceeded("too_long")
         command = Command(words, scope.cwd, scope.by_runner)
@@ -157,21 +163,21 @@ class CallInterpreter:
         self.reading.commands.append(command)
         return command
 
-    def _follow_call(self, words: list[str], scope: Scope, status: Status) -> Status:
+    def _dispatch_command(self, words: list[str], scope: ShellState, status: Status) -> Status:
         place = len(self.reading.commands)
         command = self._record_command(words, scope, status)
         function = scope.functions.get(words[0])
         if function and function not in self.calling:
-            ok, failed = self._follow_function(function, words[1:], scope, status)
+            ok, failed = self._interpret_function_call(function, words[1:], scope, status)
         elif words[0] in BUILTINS:
             ok, failed = apply_builtin(words, scope, status)
         elif command.program in SHELLS or words[0] in ("source", "."):
-            ok, failed = self._follow_shell(command, scope, status)
+            ok, failed = self._interpret_shell_or_source(command, scope, status)
         elif command.program in TASK_TOOLS and (scripts := self._project_scripts_run_by(command)):
-            ok, failed = self._follow_scripts(scripts, place, scope, status)
+            ok, failed = self._interpret_project_scripts(scripts, place, scope, status)
         elif starts := started_commands(command, self.wrappers):
             ok, failed = merge_branch_statuses(
-                *(self._follow_started_command(start, place, scope, status) for start in starts)
+                *(self._interpret_started_command(start, place, scope, status) for start in starts)
             )
         else:
             ok, failed = status_with_unknown_result(status)
@@ -182,11 +188,13 @@ class CallInterpreter:
                 self.budget.use_up(characters=len(scope.stdout[-1] or ""))
         return ok | 1 << place, failed
 
-    def _follow_function(self, body: CompoundCommand, arguments: list[str], scope: Scope, status: Status) -> Status:
+    def _interpret_function_call(
+        self, body: CompoundCommand, arguments: list[str], scope: ShellState, status: Status
+    ) -> Status:
         returns, outer = scope.returns, scope.variables.get("@")
         scope.returns, scope.variables["@"] = (NEVER, NEVER), arguments
         self.calling.append(body)
-        status = merge_branch_statuses(self.follow_compound_command(body, scope, status), scope.returns)
+        status = merge_branch_statuses(self.interpret_compound_command(body, scope, status), scope.returns)
         self.calling.pop()
         scope.returns = returns
         scope.variables.pop("@", None)
@@ -194,7 +202,7 @@ class CallInterpreter:
             scope.variables["@"] = outer
         return status
 
-    def _follow_shell(self, command: Command, scope: Scope, status: Status) -> Status:
+    def _interpret_shell_or_source(self, command: Command, scope: ShellState, status: Status) -> Status:
         inner, arguments = scope, command.words[1:]
         if command.program in SHELLS:
             inner = _scope_for_child_process(scope)
@@ -209,7 +217,7 @@ class CallInterpreter:
         if text is None or "noexec" in inner.options:
             return status_with_unknown_result(status)
         with self.budget:
-            after = self.follow_source_text(text, inner, (status[0] & status[1], NEVER))
+            after = self.interpret_source_text(text, inner, (status[0] & status[1], NEVER))
         return after if inner is scope else merge_branch_statuses(after, inner.exits, (NEVER, status[0] & status[1]))
 
     def _project_scripts_run_by(self, command: Command) -> list[ProjectScript]:
@@ -222,7 +230,9 @@ class CallInterpreter:
         command.task = scripts[0].name if scripts else command.task
         return scripts
 
-    def _follow_scripts(self, scripts: list[ProjectScript], place: int, scope: Scope, status: Status) -> Status:
+    def _interpret_project_scripts(
+        self, scripts: list[ProjectScript], place: int, scope: ShellState, status: Status
+    ) -> Status:
         """Interprets the steps of project scripts, up to one that must fail.
 
         Each script is read once, so cycles end.
@@ -239,14 +249,14 @@ class CallInterpreter:
                 inner = _scope_for_child_process(scope)
                 inner.cwd = folder_after_cd("", system.relative(script.folder, self.folder))
                 inner.where, inner.route, inner.stdout = scope.where or SCRIPT, (*scope.route, place), None
-                ok = self._follow_script_line(step, inner, ok)
+                ok = self._interpret_project_script_line(step, inner, ok)
             for command in self.reading.commands[place + 1 :] if script.programs else ():
                 command.by_runner |= command.program in script.programs  # `npm test` runs jest as `npx jest` does
         if scope.stdout is not None:
             scope.stdout.append(None)
         return known if ok == NEVER else ok, known
 
-    def _follow_script_line(self, line: str, scope: Scope, succeeded: int) -> int:
+    def _interpret_project_script_line(self, line: str, scope: ShellState, succeeded: int) -> int:
         """Interprets one line of a project script, skipping it if it cannot be parsed.
 
         Returns the set of commands known to have succeeded if the line succeeds.
@@ -256,7 +266,7 @@ class CallInterpreter:
         try:
             budget.unparsed = False
             with budget:
-                ok = merge_branch_statuses(self.follow_source_text(line, scope, (succeeded, NEVER)), scope.exits)[0]
+                ok = merge_branch_statuses(self.interpret_source_text(line, scope, (succeeded, NEVER)), scope.exits)[0]
             is_read = not budget.unparsed and len(self.reading.commands) < MAX_COMMANDS // 2
         except LimitExceeded:
             is_read = False
@@ -265,7 +275,9 @@ class CallInterpreter:
             del self.reading.commands[count:]
         return ok if is_read and ok != NEVER else succeeded
 
-    def _follow_started_command(self, start: StartedCommand, place: int, scope: Scope, status: Status) -> Status:
+    def _interpret_started_command(
+        self, start: StartedCommand, place: int, scope: ShellState, status: Status
+    ) -> Status:
         inner = scope if start.in_shell else _scope_for_child_process(scope)
         if start.is_route:
             inner.where = HOST if scope.where == HOST else start.where or scope.where
@@ -276,10 +288,10 @@ class CallInterpreter:
             inner.variables |= start.environment
         with self.budget:
             if start.script is not None:
-                after = self.follow_source_text(start.script, inner, status)
+                after = self.interpret_source_text(start.script, inner, status)
             else:
                 self.budget.use_up(steps=len(start.words))
-                after = self._follow_call(start.words, inner, status)
+                after = self._dispatch_command(start.words, inner, status)
         if start.replaces:
             scope.exits = merge_branch_statuses(scope.exits, after)
             return NEVER, NEVER
@@ -294,7 +306,7 @@ class CallInterpreter:
         )
 
 
-def _scope_for_child_process(scope: Scope) -> Scope:
+def _scope_for_child_process(scope: ShellState) -> ShellState:
     inner = scope.subshell()
     inner.options = set()
     inner.tested = False
@@ -302,7 +314,7 @@ def _scope_for_child_process(scope: Scope) -> Scope:
     return inner
 
 
-def apply_builtin(words: list[str], scope: Scope, status: Status) -> Status:
+def apply_builtin(words: list[str], scope: ShellState, status: Status) -> Status:
     name, *arguments = words
     known = status[0] & status[1]
     operands = [word for word in arguments if word == "-" or not word.startswith("-")]
@@ -331,7 +343,7 @@ def apply_builtin(words: list[str], scope: Scope, status: Status) -> Status:
     return status_with_unknown_result(status)
 
 
-def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -> Status:
+def _apply_exit(name: str, arguments: list[str], scope: ShellState, status: Status) -> Status:
     code = arguments[0] if arguments else "$?"
     if code.isascii() and code.isdigit() and len(code) < 9:
         known = status[0] & status[1]
@@ -347,7 +359,7 @@ def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -
     return NEVER, NEVER
 
 
-def _change_directory(name: str, operands: list[str], scope: Scope) -> None:
+def _change_directory(name: str, operands: list[str], scope: ShellState) -> None:
     if name == "cd":
         scope.enter_folder(operands[0] if operands else "~")
     elif name == "pushd" and operands:

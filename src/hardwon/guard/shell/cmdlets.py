@@ -59,7 +59,7 @@ _COMMON_SWITCHES = "WhatIf Confirm Verbose Debug"
 Bound = dict[str, list[str]]
 
 
-class Word:
+class PowerShellArgument:
     """One PowerShell argument. It has several values if it is an array."""
 
     def __init__(self, values: list[str], is_bare: bool = False) -> None:
@@ -68,7 +68,7 @@ class Word:
         self.has_commas = False
 
 
-def bind_parameters(typed: str, words: list[Word]) -> tuple[str, Bound]:
+def bind_parameters(typed: str, words: list[PowerShellArgument]) -> tuple[str, Bound]:
     """Resolves a PowerShell command name or alias to its cmdlet, and maps the arguments to its parameters.
 
     The returned name is empty if the command is not a known cmdlet.
@@ -92,7 +92,9 @@ def bind_parameters(typed: str, words: list[Word]) -> tuple[str, Bound]:
             return "", {}
         parameter = fitting[0] if fitting else given
         if parameter in takes:
-            bound[parameter] = [attached, *word.values[1:]] if colon and attached else next(rest, Word([])).values
+            bound[parameter] = (
+                [attached, *word.values[1:]] if colon and attached else next(rest, PowerShellArgument([])).values
+            )
         elif attached.lower() != "false":
             bound[parameter] = []
     free = [

@@ -12,7 +12,7 @@ from hardwon.guard.shell.reading import (
     assigned_name,
     escape_glob,
     folder_after_cd,
-    wildcard_word,
+    make_glob_word,
 )
 
 TYPE_CHECKING = False
@@ -32,13 +32,13 @@ _Atoms = list[WordPart | str]  # unquoted braces and commas as text, and the par
 NEVER = -1
 
 
-class Expansion:
+class WordExpander:
     """Expands the words of a command.
 
     `run` reads a substitution's script and returns what it prints, if that is known.
     """
 
-    def __init__(self, scope: Scope, budget: WorkBudget, run: Callable[[Script], str | None]) -> None:
+    def __init__(self, scope: ShellState, budget: WorkBudget, run: Callable[[Script], str | None]) -> None:
         self.scope = scope
         self.budget = budget
         self.run = run
@@ -139,7 +139,7 @@ def _split_fields(word: Word, values: dict[WordPart, list[str] | None]) -> list[
 
 def _join_word_pieces(pieces: list[tuple[str, str]]) -> str:
     text, glob = "".join(piece[0] for piece in pieces), "".join(piece[1] for piece in pieces)
-    return text if glob == escape_glob(text) or text == "[" else wildcard_word(text, [glob])
+    return text if glob == escape_glob(text) or text == "[" else make_glob_word(text, [glob])
 
 
 def expand_braces(word: Word) -> list[Word]:
@@ -157,7 +157,7 @@ def expand_braces(word: Word) -> list[Word]:
     waiting, done = [atoms], []
     while waiting:
         atoms = waiting.pop()
-        if choices := _expand_first_group(atoms):
+        if choices := _expand_first_brace_group(atoms):
             waiting += reversed(choices)
         else:
             done.append([WordPart("text", atom, False) if isinstance(atom, str) else atom for atom in atoms])
@@ -166,7 +166,7 @@ def expand_braces(word: Word) -> list[Word]:
     return done
 
 
-def _expand_first_group(atoms: _Atoms) -> list[_Atoms]:
+def _expand_first_brace_group(atoms: _Atoms) -> list[_Atoms]:
     """Expands a word's leftmost brace group, such as `{a,b}`, giving one word for each alternative."""
     opened: list[list[int]] = []
     groups = []
@@ -222,7 +222,7 @@ def status_with_unknown_result(status: Status) -> Status:
     return known, known
 
 
-class Scope:
+class ShellState:
     def __init__(self) -> None:
         self.cwd = ""
         self.previous_cwd = ""
@@ -240,8 +240,8 @@ class Scope:
         self.returns: Status = (NEVER, NEVER)  # and the function that it is in
         self.breaks = NEVER  # what is known at any `break` or `continue`
 
-    def subshell(self) -> Scope:
-        inner = Scope()
+    def subshell(self) -> ShellState:
+        inner = ShellState()
         vars(inner).update(vars(self), exits=inner.exits, returns=inner.returns)
         inner.pushed = list(self.pushed)
         inner.variables = dict(self.variables)

@@ -23,7 +23,7 @@ _ONLY_LOOKING = ("--dry-run", "--check", "--stat", "--numstat", "--summary", "--
 _SCRIPTED = ("sed", "gsed", "awk", "gawk", "jq", "grep", "egrep", "fgrep", "rg")
 
 
-def writes(reading: ParsedLine) -> list[FileWrite]:
+def file_writes_in_line(reading: ParsedLine) -> list[FileWrite]:
     found = []
     for file in reading.opened:
         if file.mode != "read":
@@ -35,7 +35,7 @@ def writes(reading: ParsedLine) -> list[FileWrite]:
         if command.where:
             continue
         if command.program == "git":
-            command = _as_file_command(command)
+            command = _git_as_plain_file_command(command)
         if command.program in ("patch", "apply") and command.stdin is None:
             found += _files_in_patch(reading, command, index)
         elif command.program in WRITERS or command.program in SOMETIMES_WRITERS:
@@ -47,10 +47,10 @@ def writes(reading: ParsedLine) -> list[FileWrite]:
     return sorted(found, key=lambda write: write.index)
 
 
-def patch_writes(reading: ParsedLine, index: int, diff: str) -> list[FileWrite]:
+def file_writes_from_patch(reading: ParsedLine, index: int, diff: str) -> list[FileWrite]:
     """Returns the file writes that a `patch` or `git apply` command would make, given the text of its diff."""
     given = reading.commands[index]
-    given = _as_file_command(given) if given.program == "git" else given
+    given = _git_as_plain_file_command(given) if given.program == "git" else given
     command = Command(given.words, given.cwd)
     command.stdin = diff
     return [
@@ -104,16 +104,16 @@ def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
         files = words[words.index("--") + 1 :] if "--" in words else []
         commit = "".join(found.operands[: len(found.operands) - len(files)])
     else:
-        to_tree = found.has("-W", "--worktree") or not found.has("-S", "--staged")
+        to_tree = found.has_option("-W", "--worktree") or not found.has_option("-S", "--staged")
         files, commit = found.operands if to_tree else [], found.value("-s", "--source")
     return [] if commit in ("", "HEAD", "@") else [_write_with_unknown_text(path, "restore") for path in files]
 
 
-def _as_file_command(command: Command) -> Command:
+def _git_as_plain_file_command(command: Command) -> Command:
     """Rewrites a git command that changes files, such as `git rm`, as the plain program that does the same."""
     found = Arguments(command.words[1:], options_with_values("git") or "", leading=True)
     writing = found.operands[:1] in (["rm"], ["mv"], ["apply"], ["checkout"], ["restore"])
-    if not writing or Arguments(found.operands).has("--cached", "-n", "--dry-run"):
+    if not writing or Arguments(found.operands).has_option("--cached", "-n", "--dry-run"):
         return command
     cwd = command.cwd
     for folder in found.values("-C"):
@@ -127,14 +127,14 @@ def _files_written_by_command(command: Command) -> list[FileWrite]:
     program = command.program
     found = Arguments(command.words[1:], options_with_values(program) or "")
     operands = found.operands
-    if found.has("--help", "--version"):
+    if found.has_option("--help", "--version"):
         return []
     if program in _KINDS:
         return [FileWrite(path, _KINDS[program]) for path in operands]
     if program in ("checkout", "restore"):
         return _restored_files(program, command.words[1:])
     if program in ("tee", "sponge"):
-        kind, given = "append" if found.has("-a", "--append") else "write", command.stdin
+        kind, given = "append" if found.has_option("-a", "--append") else "write", command.stdin
         return [
             _write_with_unknown_text(path, kind)
             if given is None or isinstance(given, GlobWord)
@@ -144,8 +144,10 @@ def _files_written_by_command(command: Command) -> list[FileWrite]:
     if program in ("cp", "mv", "ln", "install", "rsync"):
         return _files_written_by_copy(program, found)
     if program in ("chmod", "chown", "chgrp"):
-        mode_as_option = program == "chmod" and found.has("-r", "-w", "-x")
-        return [FileWrite(path, "touch") for path in operands[not (mode_as_option or found.has("--reference")) :]]
+        mode_as_option = program == "chmod" and found.has_option("-r", "-w", "-x")
+        return [
+            FileWrite(path, "touch") for path in operands[not (mode_as_option or found.has_option("--reference")) :]
+        ]
     if program == "truncate":
         return [FileWrite(path, "write" if found.value("-s", "--size") == "0" else "edit") for path in operands]
     if program == "dd":
@@ -169,7 +171,7 @@ def _files_written_by_command(command: Command) -> list[FileWrite]:
 
 def _files_written_by_copy(program: str, found: Arguments) -> list[FileWrite]:
     sources = found.operands
-    if program == "install" and found.has("-d", "--directory"):
+    if program == "install" and found.has_option("-d", "--directory"):
         return [FileWrite(path, "folder") for path in sources]
     if program != "rsync" and (folder := found.value("-t", "--target-directory")):
         target = folder.rstrip("/") + "/"
@@ -179,10 +181,10 @@ def _files_written_by_copy(program: str, found: Arguments) -> list[FileWrite]:
         target = "./"
     else:
         return []
-    if program == "rsync" and (found.has("-n", "--dry-run") or ":" in target.partition("/")[0]):
+    if program == "rsync" and (found.has_option("-n", "--dry-run") or ":" in target.partition("/")[0]):
         return []
     copies = [FileWrite(target, "write", source=source) for source in sources]
-    moves = program == "mv" or found.has("--remove-source-files")
+    moves = program == "mv" or found.has_option("--remove-source-files")
     return copies + [FileWrite(source, "delete") for source in sources if moves]
 
 
@@ -190,15 +192,15 @@ def _downloaded_files(program: str, found: Arguments) -> list[str]:
     urls = [url.partition("#")[0].partition("?")[0].partition("://")[2] for url in found.operands]
     names = [url.rpartition("/")[2] for url in urls if "/" in url]
     if program == "wget":
-        if found.has("-O", "--output-document", "--spider"):
+        if found.has_option("-O", "--output-document", "--spider"):
             return found.values("-O", "--output-document")
         return [join_path(found.value("-P", "--directory-prefix"), name) for name in names if name]
-    named = found.values("-o", "--output") + (names if found.has("-O", "--remote-name") else [])
+    named = found.values("-o", "--output") + (names if found.has_option("-O", "--remote-name") else [])
     return [name if name == "-" else join_path(found.value("--output-dir"), name) for name in named if name]
 
 
 def in_place_edits(program: str, found: Arguments) -> list[FileWrite]:
-    if not found.has("-i", "--in-place"):
+    if not found.has_option("-i", "--in-place"):
         return []
     sed = program.endswith("sed")
     files = found.operands
@@ -206,7 +208,7 @@ def in_place_edits(program: str, found: Arguments) -> list[FileWrite]:
     if sed and len(files) > 1 and found.value("-i") == "" and files[0] in ("", ".bak", ".orig", ".tmp", ".old"):
         files = files[1:]
     scripts = found.values("-e", "--expression") if sed else found.values("-e", "-E")
-    if not scripts and not (sed and found.has("-f", "--file")):
+    if not scripts and not (sed and found.has_option("-f", "--file")):
         scripts, files = files[:1] if sed else [], files[1:]
     added, removed = _parse_substitutions("\n".join(scripts), sed)
     return [FileWrite(path, "edit", "\n".join(added), "\n".join(removed)) for path in files]
@@ -257,7 +259,7 @@ def writes_in_stdin_diff(command: Command) -> list[FileWrite]:
     import re
 
     found = Arguments(command.words[1:], "-p -d -i -o --strip --directory --input --output")
-    if found.has(*_ONLY_LOOKING):
+    if found.has_option(*_ONLY_LOOKING):
         return []
     strip = found.value("-p", "--strip")
     depth = int(strip[:3]) if strip.isdecimal() else 1 if command.program == "apply" else None
@@ -266,7 +268,7 @@ def writes_in_stdin_diff(command: Command) -> list[FileWrite]:
     writes = []
     for old, new, hunks in zip(files[::3], files[1::3], files[2::3], strict=True):
         signs = "+-"
-        if found.has("-R", "--reverse"):
+        if found.has_option("-R", "--reverse"):
             old, new, signs = new, old, "-+"
         parts = (old if new == "/dev/null" else new).strip().split("/")
         path = named[0] if named else "/".join(parts[-1:] if depth is None else parts[depth:])
@@ -278,7 +280,7 @@ def writes_in_stdin_diff(command: Command) -> list[FileWrite]:
     return writes
 
 
-def reads(reading: ParsedLine) -> list[str]:
+def paths_read_by_line(reading: ParsedLine) -> list[str]:
     return list(dict.fromkeys(path for _, path, _ in reads_with_command_index(reading)))
 
 
@@ -298,12 +300,12 @@ def _operands_read_as_files(command: Command) -> list[str]:
     program = command.program
     found = Arguments(command.words[1:], options_with_values(program) or "")
     files = found.operands
-    if program.endswith("sed") and found.has("-i", "--in-place"):
+    if program.endswith("sed") and found.has_option("-i", "--in-place"):
         return []
     if program == "jq":
         files = files[2 * len(found.values("--arg", "--argjson", "--slurpfile", "--rawfile")) :]
-        return files[not found.has("-f", "--from-file") :]
-    if program in _SCRIPTED and not found.has("-e", "-f", "--regexp", "--expression", "--file", "--files"):
+        return files[not found.has_option("-f", "--from-file") :]
+    if program in _SCRIPTED and not found.has_option("-e", "-f", "--regexp", "--expression", "--file", "--files"):
         files = files[1:]
     if program in ("grep", "rg"):  # a filter with no wildcard names a file
         files = files + [one for one in found.values("--include", "-g", "--glob") if not set(one) & set("*?[{!")]

@@ -6,7 +6,7 @@ import posixpath
 from itertools import pairwise
 
 from hardwon.guard.prefilter import RULES_BELOW
-from hardwon.guard.shell.reading import GlobWord, escape_glob, wildcard_word
+from hardwon.guard.shell.reading import GlobWord, escape_glob, make_glob_word
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname", "-path", "-wholename")
@@ -61,9 +61,9 @@ def _globs_for_found_files(words: list[str]) -> GlobWord:
     ]
     depth = words[words.index("-maxdepth") + 1 :][:1] if "-maxdepth" in words else []
     if depth == ["0"]:
-        return wildcard_word("{}", roots)
+        return make_glob_word("{}", roots)
     between = "/" if depth == ["1"] else "/**/"
     globs = [root.rstrip("/") + between + name for root in roots[:32] for name in names[:32] or ["*"]]
     if depth != ["1"] and "." in map(posixpath.normpath, roots) and _STEERING.isdisjoint(words):
         globs += [RULES_BELOW + name for name in names[:32] or ["*"]]  # unlike `**`, find enters hidden folders
-    return wildcard_word("{}", [glob.removeprefix("./") for glob in globs])
+    return make_glob_word("{}", [glob.removeprefix("./") for glob in globs])

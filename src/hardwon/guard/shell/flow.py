@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.calls import CallInterpreter
-from hardwon.guard.shell.expansion import NEVER, Scope, merge_branch_statuses, status_with_unknown_result
+from hardwon.guard.shell.calls import SimpleCommandInterpreter
+from hardwon.guard.shell.expansion import NEVER, ShellState, merge_branch_statuses, status_with_unknown_result
 from hardwon.guard.shell.reading import CompoundCommand, ParsedLine, Script, SimpleCommand, unquoted_text
 
 TYPE_CHECKING = False
@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from hardwon.guard.shell.expansion import Status
 
 
-class ControlFlow(CallInterpreter):
-    def read(self, line: str) -> ParsedLine:
-        scope = Scope()
-        ok, _ = merge_branch_statuses(self.follow_source_text(line, scope, (0, NEVER)), scope.exits)
+class ControlFlowInterpreter(SimpleCommandInterpreter):
+    def interpret_line(self, line: str) -> ParsedLine:
+        scope = ShellState()
+        ok, _ = merge_branch_statuses(self.interpret_source_text(line, scope, (0, NEVER)), scope.exits)
         if self.budget.unparsed:
             self.reading.problem = "unparsed"
         for index, command in enumerate(self.reading.commands):
@@ -23,16 +23,16 @@ class ControlFlow(CallInterpreter):
                 command.succeeded = 0
         return self.reading
 
-    def follow_script(self, script: Script, scope: Scope, status: Status) -> Status:
+    def interpret_script(self, script: Script, scope: ShellState, status: Status) -> Status:
         for chain, end in _split_at_operators(script, (";", "&")):
             if end == "&":
-                self._follow_chain(chain, scope.subshell(), status)
+                self._interpret_and_or_list(chain, scope.subshell(), status)
                 status = (status[0] & status[1], NEVER)
             else:
-                status = self._follow_chain(chain, scope, status)
+                status = self._interpret_and_or_list(chain, scope, status)
         return status
 
-    def _follow_chain(self, chain: Script, scope: Scope, status: Status) -> Status:
+    def _interpret_and_or_list(self, chain: Script, scope: ShellState, status: Status) -> Status:
         """Interprets a chain of pipelines joined by `&&` and `||`."""
         tested, join, start = scope.tested, "", scope.cwd
         for pipeline, end in _split_at_operators(chain, ("&&", "||")):
@@ -41,20 +41,20 @@ class ControlFlow(CallInterpreter):
             if join == "||":
                 # Only a failure leads here, which a `cd` just before would have been.
                 reached, scope.cwd = scope.cwd, start
-                status = merge_branch_statuses(self._follow_pipeline(pipeline, scope, (NEVER, failed)), (ok, NEVER))
+                status = merge_branch_statuses(self._interpret_pipeline(pipeline, scope, (NEVER, failed)), (ok, NEVER))
                 scope.cwd = reached if reached != start else scope.cwd
             else:
                 start = scope.cwd
-                status = self._follow_pipeline(pipeline, scope, (ok, NEVER) if join else status)
+                status = self._interpret_pipeline(pipeline, scope, (ok, NEVER) if join else status)
                 status = merge_branch_statuses(status, (NEVER, failed)) if join else status
             join = end
         scope.tested = tested
         return status
 
-    def _follow_pipeline(self, pipeline: Script, scope: Scope, status: Status) -> Status:
+    def _interpret_pipeline(self, pipeline: Script, scope: ShellState, status: Status) -> Status:
         stages = [stage for stage in pipeline if not isinstance(stage, str)]
         if len(stages) == 1:
-            ok, failed = self._follow_command(stages[0], scope, status)
+            ok, failed = self._interpret_command(stages[0], scope, status)
         else:
             ok = failed = status[0] & status[1]
             stdin = scope.stdin
@@ -65,7 +65,7 @@ class ControlFlow(CallInterpreter):
                 if stage is not stages[-1]:
                     inner.stdout = output
                 succeeded, _ = merge_branch_statuses(
-                    self._follow_command(stage, inner, status), inner.exits, inner.returns
+                    self._interpret_command(stage, inner, status), inner.exits, inner.returns
                 )
                 if stage is stages[-1] or "pipefail" in scope.options:
                     ok |= succeeded
@@ -80,110 +80,112 @@ class ControlFlow(CallInterpreter):
             failed = NEVER
         return ok, failed
 
-    def _follow_command(self, command: SimpleCommand | CompoundCommand, scope: Scope, status: Status) -> Status:
+    def _interpret_command(self, command: SimpleCommand | CompoundCommand, scope: ShellState, status: Status) -> Status:
         self.budget.use_up(steps=1)
         return (
-            self.follow_simple_command(command, scope, status)
+            self.interpret_simple_command(command, scope, status)
             if isinstance(command, SimpleCommand)
-            else self.follow_compound_command(command, scope, status)
+            else self.interpret_compound_command(command, scope, status)
         )
 
-    def follow_compound_command(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
+    def interpret_compound_command(self, command: CompoundCommand, scope: ShellState, status: Status) -> Status:
         with self.budget:
             streams = self.apply_redirects(command.redirects, scope, status)
-            after = self._follow_clauses(command.clauses, scope, status)
+            after = self._interpret_clauses(command.clauses, scope, status)
             self.restore_streams(streams, scope, status, len(self.reading.commands) - 1)
         return merge_branch_statuses(after, (NEVER, status[0] & status[1])) if command.redirects else after
 
-    def _follow_clauses(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
+    def _interpret_clauses(self, clauses: list[tuple[str, Script]], scope: ShellState, status: Status) -> Status:
         keyword, first = clauses[0]
         if keyword == "{":
-            return self.follow_script(first, scope, status)
+            return self.interpret_script(first, scope, status)
         if keyword == "(":
             inner = scope.subshell()
-            return merge_branch_statuses(self.follow_script(first, inner, status), inner.exits, inner.returns)
+            return merge_branch_statuses(self.interpret_script(first, inner, status), inner.exits, inner.returns)
         if keyword == "if":
-            return self._follow_if(clauses, scope, status)
+            return self._interpret_if(clauses, scope, status)
         if keyword in ("while", "until", "for"):
-            return self._follow_loop(keyword, first, clauses[1][1], scope, status)
+            return self._interpret_loop(keyword, first, clauses[1][1], scope, status)
         if keyword == "case":
-            return self._follow_case(clauses, scope, status)
+            return self._interpret_case(clauses, scope, status)
         name, body = first[0], clauses[-1][1][-1]
         if isinstance(name, SimpleCommand) and name.words and isinstance(body, CompoundCommand):
             scope.functions[unquoted_text(name.words[0])] = body
         return status[0] & status[1], NEVER
 
-    def _follow_condition(self, script: Script, scope: Scope, status: Status) -> Status:
+    def _interpret_condition(self, script: Script, scope: ShellState, status: Status) -> Status:
         tested, scope.tested = scope.tested, True
-        status = self.follow_script(script, scope, status)
+        status = self.interpret_script(script, scope, status)
         scope.tested = tested
         return status
 
-    def _follow_branch(self, script: Script, scope: Scope, status: Status, folders: list[str]) -> Status:
+    def _interpret_branch(self, script: Script, scope: ShellState, status: Status, folders: list[str]) -> Status:
         """Interprets one branch of an `if` or `case`, then restores the working folder for the next branch."""
         start = scope.cwd
-        status = self.follow_script(script, scope, status)
+        status = self.interpret_script(script, scope, status)
         if scope.cwd != start and status != (NEVER, NEVER):
             folders.append(scope.cwd)
         scope.cwd = start
         return status
 
-    def _follow_if(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
+    def _interpret_if(self, clauses: list[tuple[str, Script]], scope: ShellState, status: Status) -> Status:
         outcomes = []
         folders: list[str] = []
         for keyword, script in clauses:
             if keyword in ("if", "elif"):
-                status = self._follow_condition(script, scope, status)
+                status = self._interpret_condition(script, scope, status)
             elif keyword == "then":
-                outcomes.append(self._follow_branch(script, scope, (status[0], NEVER), folders))
+                outcomes.append(self._interpret_branch(script, scope, (status[0], NEVER), folders))
                 status = (NEVER, status[1])
             elif keyword == "else":
-                outcomes.append(self._follow_branch(script, scope, status, folders))
+                outcomes.append(self._interpret_branch(script, scope, status, folders))
                 status = (NEVER, NEVER)
         scope.cwd = folders[0] if folders else scope.cwd
         return merge_branch_statuses(*outcomes, (status[1], NEVER))
 
-    def _follow_case(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
+    def _interpret_case(self, clauses: list[tuple[str, Script]], scope: ShellState, status: Status) -> Status:
         outcomes = [status_with_unknown_result(status)]
         folders: list[str] = []
         for keyword, script in clauses:
             if keyword == ")":
-                outcomes.append(self._follow_branch(script, scope, status_with_unknown_result(status), folders))
+                outcomes.append(self._interpret_branch(script, scope, status_with_unknown_result(status), folders))
             else:
                 self._expand_loop_header(script, scope, status)
         scope.cwd = folders[0] if folders else scope.cwd
         return merge_branch_statuses(*outcomes)
 
-    def _expand_loop_header(self, script: Script, scope: Scope, status: Status) -> list[str]:
-        expansion = self.make_expansion(scope, status)
+    def _expand_loop_header(self, script: Script, scope: ShellState, status: Status) -> list[str]:
+        expansion = self.make_word_expander(scope, status)
         heads = [head for head in script if isinstance(head, SimpleCommand)]
         return [field for head in heads for word in head.words for field in expansion.expand_to_words(word)]
 
-    def _follow_loop(self, keyword: str, head: Script, body: Script, scope: Scope, status: Status) -> Status:
+    def _interpret_loop(self, keyword: str, head: Script, body: Script, scope: ShellState, status: Status) -> Status:
         breaks, scope.breaks = scope.breaks, NEVER
         if keyword == "for":
             name, *values = self._expand_loop_header(head, scope, status) or [""]
-            self._follow_iterations(name, values, body, scope, status_with_unknown_result(status))
+            self._interpret_iterations(name, values, body, scope, status_with_unknown_result(status))
             known = status[0] & status[1]
         else:
-            ok, failed = self._follow_condition(head, scope, status)
+            ok, failed = self._interpret_condition(head, scope, status)
             enters, leaves = (ok, failed) if keyword == "while" else (failed, ok)
-            self.follow_script(body, scope, (enters, enters))
+            self.interpret_script(body, scope, (enters, enters))
             known = leaves & scope.breaks
         scope.breaks &= breaks  # `break 2` leaves the outer loop too
         return known, known
 
-    def _follow_iterations(self, name: str, values: list[str], body: Script, scope: Scope, status: Status) -> None:
+    def _interpret_iterations(
+        self, name: str, values: list[str], body: Script, scope: ShellState, status: Status
+    ) -> None:
         """Interprets a `for` loop's body once for each value, or only once if the values are unknown or too many."""
         rounds = self.rounds
         scope.variables.pop(name, None)
         if not 0 < len(values) <= rounds or any("$" in value or "`" in value for value in values):
-            self.follow_script(body, scope, status)
+            self.interpret_script(body, scope, status)
             return
         self.rounds //= len(values)
         for value in values:
             scope.variables[name] = [value]
-            self.follow_script(body, scope, status)
+            self.interpret_script(body, scope, status)
         self.rounds = rounds
 
 

@@ -232,7 +232,7 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
         return len(pattern.terms) == len(command.words) - 1 and all(
             _matches_any_alternative(term.choices, word) for term, word in pairs
         )
-    call = _SortedArguments(command.program, command.words[1:])
+    call = _ClassifiedArguments(command.program, command.words[1:])
     plain = []
     terms = pattern.terms[::-1]
     while terms:
@@ -250,10 +250,10 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
                 return False
         else:
             plain.append(term)
-    return call.has_words(plain)
+    return call.has_operands_in_order(plain)
 
 
-class _SortedArguments:
+class _ClassifiedArguments:
     """A command's arguments, sorted into flags and plain words."""
 
     def __init__(self, program: str, arguments: list[str]) -> None:
@@ -344,7 +344,7 @@ class _SortedArguments:
     def _is_bundled_flags(self, flag: str) -> bool:
         return self.bundles and len(flag) > 2 and flag[0] == "-" and flag[1] != "-"
 
-    def has_words(self, terms: list[PatternWord]) -> bool:
+    def has_operands_in_order(self, terms: list[PatternWord]) -> bool:
         at = 0
         for n, term in enumerate(terms):
             end = len(self.plain) if n or term.anywhere else min(self.first + 1, len(self.plain))

@@ -5,17 +5,17 @@ from __future__ import annotations
 from hardwon.base.caching import lru_cache
 from hardwon.guard.prefilter import MAX_LINE
 from hardwon.guard.shell import cmdlets
-from hardwon.guard.shell.cmdlets import Word
+from hardwon.guard.shell.cmdlets import PowerShellArgument
 from hardwon.guard.shell.grammar import TREE_SITTER, load_language
 from hardwon.guard.shell.reading import LimitExceeded, WorkBudget
 from hardwon.guard.shell.translation import (
     UNKNOWN,
-    Translation,
+    BashTranslation,
+    bash_command_for_program,
     git_bash_path,
     is_literal,
-    program_command,
     quote_word,
-    unknown_variable,
+    variable_placeholder,
 )
 
 TYPE_CHECKING = False
@@ -69,16 +69,16 @@ _MISREAD = (b"`", b"='", b'="', b":'", b':"')  # with no error
 
 
 @lru_cache(maxsize=64)
-def as_bash(line: str) -> Translation:
+def as_bash(line: str) -> BashTranslation:
     """Translates a line. It never raises: the result's `problem` says if the line is invalid or past a limit."""
     budget = WorkBudget()
     try:
         if len(line) > MAX_LINE:
             raise LimitExceeded("too_long")
-        result = Translation(_Translator(line, budget, {}).run() or ":")
+        result = BashTranslation(_Translator(line, budget, {}).translate_line() or ":")
         result.problem = "unparsed" if budget.unparsed else ""
     except (LimitExceeded, RecursionError) as limit:
-        result = Translation(line)
+        result = BashTranslation(line)
         result.problem = limit.problem if isinstance(limit, LimitExceeded) else "too_deep"
     return result
 
@@ -127,7 +127,7 @@ def _join_as_bash_group(*commands: str) -> str:
     return "".join(given) if len(given) < 2 and ";" not in "".join(given) else "{ " + "; ".join(given) + "; }"
 
 
-def _as_conditional(commands: str) -> str:
+def _wrap_in_bash_if(commands: str) -> str:
     return f"if test x; then {commands}; fi" if commands else ""
 
 
@@ -145,13 +145,13 @@ class _Translator:
         self.output: list[str] = []  # of the latest pipeline
         self.lists_files = False  # whether that output is files, not text
 
-    def run(self) -> str:
+    def translate_line(self) -> str:
         root = _parse(self.source)
         self.budget.unparsed |= root.has_error
         with self.budget:
             return self.translate_statement(root)
 
-    def text(self, node: Node) -> str:
+    def source_text_of(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def translate_statement(self, node: Node) -> str:
@@ -159,7 +159,7 @@ class _Translator:
         kind, children = node.type, node.named_children
         if kind == "pipeline" and len(children) > 1:
             parts = [
-                self.text(one) if one.type.endswith("_tail") else self.translate_statement(one) or ":"
+                self.source_text_of(one) if one.type.endswith("_tail") else self.translate_statement(one) or ":"
                 for one in children
             ]
             return " ".join(part for part, one in zip(parts, children, strict=True) if one.type != "comment")
@@ -168,32 +168,34 @@ class _Translator:
         if kind == "assignment_expression":
             return self._translate_assignment(children[0], children[1], children[-1])
         if kind == "function_statement":
-            self.blocks |= {self.text(children[0]).lower(): children[-1]} if children[-1].type == "script_block" else {}
+            self.blocks |= (
+                {self.source_text_of(children[0]).lower(): children[-1]} if children[-1].type == "script_block" else {}
+            )
             return ""
         if kind == "if_statement":
             return self._translate_if(node)
         if kind == "foreach_statement" and len(children) > 2:
             listing = self.translate_statement(children[-2])
             return _join_as_bash_group(
-                listing, self._translate_for_each(self.text(children[-3])[1:], self.output, children[-1])
+                listing, self._translate_for_each(self.source_text_of(children[-3])[1:], self.output, children[-1])
             )
         if kind == "flow_control_statement":
-            code = self.text(children[0]) if children and self.text(children[0]).isdigit() else ""
-            ending = {"exit": f"exit {code}", "throw": "exit 1"}.get(self.text(node.children[0]).lower(), "")
+            code = self.source_text_of(children[0]) if children and self.source_text_of(children[0]).isdigit() else ""
+            ending = {"exit": f"exit {code}", "throw": "exit 1"}.get(self.source_text_of(node.children[0]).lower(), "")
             return _join_as_bash_group(*map(self.translate_statement, children), ending)
         if kind.endswith("_expression"):
             return self._translate_pipeline([node])
         if kind in ("class_statement", "comment", "param_block"):
             return ""
         commands = self._translate_sequence(children)
-        return _as_conditional(commands) if kind in _CONDITIONAL else commands
+        return _wrap_in_bash_if(commands) if kind in _CONDITIONAL else commands
 
     def _translate_sequence(self, nodes: list[Node]) -> str:
         """Translates a sequence of statements, turning the PowerShell idiom `a; if ($?) { b }` into `a && b`."""
         commands: list[str] = []
         for node in nodes:
             parts = node.named_children if node.type == "if_statement" and commands else []
-            join = _JOINS.get("".join(self.text(parts[0]).lower().split())) if len(parts) == 2 else None
+            join = _JOINS.get("".join(self.source_text_of(parts[0]).lower().split())) if len(parts) == 2 else None
             if join:
                 commands[-1] += f" {join} {{ {self.translate_statement(parts[1]) or ':'}; }}"
             elif command := self.translate_statement(node):
@@ -203,21 +205,21 @@ class _Translator:
     def _translate_if(self, node: Node) -> str:
         """Translates an `if` statement to bash in which every branch may run, but none is certain to."""
         condition, *branches = map(self.translate_statement, node.named_children)
-        return _join_as_bash_group(condition, *map(_as_conditional, branches))
+        return _join_as_bash_group(condition, *map(_wrap_in_bash_if, branches))
 
     def _translate_for_each(self, name: str, values: list[str], body: Node) -> str:
         rounds = []
         for value in values if 0 < len(values) <= _MAX_ROUNDS else [UNKNOWN]:
             self.variables[name.lower()] = [value]
             rounds.append(self.translate_statement(body))
-        return _as_conditional(_join_as_bash_group(*dict.fromkeys(rounds)))
+        return _wrap_in_bash_if(_join_as_bash_group(*dict.fromkeys(rounds)))
 
     def _translate_assignment(self, target: Node, operator: Node, value: Node) -> str:
-        name, inner = self.text(target).rpartition("$")[2].strip("{}").lower(), _innermost_operand(value)
+        name, inner = self.source_text_of(target).rpartition("$")[2].strip("{}").lower(), _innermost_operand(value)
         if inner.type in ("script_block_expression", "hash_literal_expression"):
             self.blocks[f"${name}"] = inner
         commands = self.translate_statement(value)
-        self.variables[name] = self.output if self.text(operator) == "=" else [UNKNOWN]
+        self.variables[name] = self.output if self.source_text_of(operator) == "=" else [UNKNOWN]
         return commands
 
     def _translate_pipeline(self, nodes: list[Node]) -> str:
@@ -241,7 +243,7 @@ class _Translator:
         if not target:
             return ""
         path = "".join(value for word in self._build_arguments(target[0].named_children) for value in word.values)
-        sign = self.text(operator).replace("*", "&")
+        sign = self.source_text_of(operator).replace("*", "&")
         return f" {sign} {quote_word(git_bash_path(path)) if path and path.lower() != 'nul' else '/dev/null'}"
 
     def _translate_command(self, node: Node, piped: list[str], pipes_files: bool) -> str:
@@ -250,8 +252,10 @@ class _Translator:
         elements = [one for part in parts[1:] for one in part.named_children]
         redirects = "".join(self._translate_redirect(one) for one in elements if one.type == "redirection")
         words = self._build_arguments([one for one in elements if one.type != "redirection"])
-        typed = " ".join(self._unquoted_values(self.text(parts[0])) if head.type in _BARE else self.evaluate(head))
-        block = head if head.type == "script_block_expression" else self.blocks.get(self.text(head).lower())
+        typed = " ".join(
+            self._unquoted_values(self.source_text_of(parts[0])) if head.type in _BARE else self.evaluate(head)
+        )
+        block = head if head.type == "script_block_expression" else self.blocks.get(self.source_text_of(head).lower())
         name, bound = cmdlets.bind_parameters(typed, words)
         if block and block not in self.running:
             self.variables["args"] = [value for word in words for value in word.values]
@@ -267,9 +271,11 @@ class _Translator:
             ]
             verb, _, noun = typed.partition("-")
             is_cmdlet = verb.isalpha() and noun.isalpha() and verb[0].isupper() and noun[0].isupper()
-            commands = [" ".join(map(quote_word, [typed, *values])) if is_cmdlet else program_command([typed, *values])]
+            commands = [
+                " ".join(map(quote_word, [typed, *values])) if is_cmdlet else bash_command_for_program([typed, *values])
+            ]
         for given in (_innermost_operand(one) for one in elements):
-            given = self.blocks.get(self.text(given).lower(), given) if given.type == "variable" else given
+            given = self.blocks.get(self.source_text_of(given).lower(), given) if given.type == "variable" else given
             if given.type == "script_block_expression" and given not in self.running:
                 self.running.append(given)
                 commands.append(
@@ -290,14 +296,14 @@ class _Translator:
     def _started_command(self, name: str, bound: cmdlets.Bound, piped: list[str]) -> str:
         """Returns what `Invoke-Expression` or `Start-Process` runs."""
         if name == "Invoke-Expression" and is_literal(script := "\n".join(bound.get("Command", piped))):
-            return _Translator(script, self.budget, self.variables).run()
+            return _Translator(script, self.budget, self.variables).translate_line()
         if name == "Start-Process" and bound.get("FilePath"):
             arguments = " ".join(bound.get("ArgumentList") or bound.get("Args") or ()).replace('"', "").split()
             folder = "".join(f"cd {quote_word(git_bash_path(one))}; " for one in bound.get("WorkingDirectory", ()))
-            return _as_conditional(f"({folder}{program_command([bound['FilePath'][0], *arguments])})")
+            return _wrap_in_bash_if(f"({folder}{bash_command_for_program([bound['FilePath'][0], *arguments])})")
         return ""
 
-    def _build_arguments(self, nodes: list[Node]) -> list[Word]:
+    def _build_arguments(self, nodes: list[Node]) -> list[PowerShellArgument]:
         """Builds a command's arguments from syntax nodes, rejoining any word that the grammar split up."""
         spans: list[list[Node]] = []
         for node in (one for one in nodes if one.type not in ("command_argument_sep", "comment")):
@@ -306,12 +312,12 @@ class _Translator:
                 spans[-1].append(node)
             else:
                 spans.append([node])
-        words: list[Word] = []
+        words: list[PowerShellArgument] = []
         continues = False
         for span in spans:
             text = self.source[span[0].start_byte : span[-1].end_byte].decode(errors="replace")
             if span[0].type == "stop_parsing":
-                words += [Word([one]) for one in text.split()[1:]]
+                words += [PowerShellArgument([one]) for one in text.split()[1:]]
             elif text[:1] == "@" and text[1:].isidentifier():
                 words += self._splatted_arguments(f"${text[1:].lower()}")
             elif words and (continues or text[:1] == ","):
@@ -321,35 +327,38 @@ class _Translator:
             continues = text.endswith(",")
         return words
 
-    def _build_argument(self, span: list[Node], text: str) -> Word:
+    def _build_argument(self, span: list[Node], text: str) -> PowerShellArgument:
         is_bare = text[:1] not in "$('\"@{" or _innermost_operand(span[0]).type in _BARE
         is_path = text[:1] == "$" and "(" not in text and ("\\" in text or "/" in text)
         if len(span) == 1 and not (is_bare or is_path):
-            word = Word(self.evaluate(span[0]))
+            word = PowerShellArgument(self.evaluate(span[0]))
         else:
             for node in span:
                 self.evaluate(node)  # for the commands inside it
-            word = Word(
+            word = PowerShellArgument(
                 [UNKNOWN] if "(" in text and "'" not in text and '"' not in text else self._unquoted_values(text),
                 is_bare,
             )
         word.has_commas = "," in text and text[:1] not in ("@", "(")
         return word
 
-    def _splatted_arguments(self, name: str) -> list[Word]:
+    def _splatted_arguments(self, name: str) -> list[PowerShellArgument]:
         if (table := self.blocks.get(name)) is None:
-            return [Word([value], is_bare=True) for value in self.variables.get(name[1:], [UNKNOWN])]
+            return [PowerShellArgument([value], is_bare=True) for value in self.variables.get(name[1:], [UNKNOWN])]
         words = []
         for entry in (one for body in table.named_children for one in body.named_children if one.type == "hash_entry"):
-            key, values = self.text(entry.named_children[0]).strip("'\""), self.evaluate(entry.named_children[-1])
-            words.append(Word([f"-{key}:{''.join(values[:1])}", *values[1:]], is_bare=True))
+            key, values = (
+                self.source_text_of(entry.named_children[0]).strip("'\""),
+                self.evaluate(entry.named_children[-1]),
+            )
+            words.append(PowerShellArgument([f"-{key}:{''.join(values[:1])}", *values[1:]], is_bare=True))
         return words
 
     def evaluate(self, node: Node) -> list[str]:
         """Evaluates a PowerShell expression to a list of strings, with UNKNOWN for what the line does not reveal."""
         self.budget.use_up(steps=1)
         node = _innermost_operand(node)
-        kind, children, text = node.type, node.named_children, self.text(node)
+        kind, children, text = node.type, node.named_children, self.source_text_of(node)
         if kind in ("variable", "braced_variable"):
             return self._variable_values(text[1:].strip("{}"))
         if kind == "verbatim_string_characters":
@@ -376,15 +385,19 @@ class _Translator:
             *_LISTS,
         ):
             return [value for one in values for value in one]
-        if kind == "member_access" and self.text(children[-1]).lower() in ("fullname", "path", "pspath"):
+        if kind == "member_access" and self.source_text_of(children[-1]).lower() in ("fullname", "path", "pspath"):
             return values[0]
         is_joined = kind.startswith("additive") and node.children[1].type == "+" and all(len(v) == 1 for v in values)
         return ["".join(one[0] for one in values)] if is_joined else [UNKNOWN]
 
     def _values_of_method_call(self, parts: list[Node]) -> list[str]:
-        owner, listed = self.text(parts[0]).lower(), parts[-1].named_children
-        given = [Word(self.evaluate(one)) for part in listed for one in part.named_children]
-        name = _DOTNET.get(self.text(parts[-2]).lower()) if owner.endswith(("io.file]", "io.directory]")) else None
+        owner, listed = self.source_text_of(parts[0]).lower(), parts[-1].named_children
+        given = [PowerShellArgument(self.evaluate(one)) for part in listed for one in part.named_children]
+        name = (
+            _DOTNET.get(self.source_text_of(parts[-2]).lower())
+            if owner.endswith(("io.file]", "io.directory]"))
+            else None
+        )
         if name:
             count = 1 if name in ("Get-Content", "Remove-Item", "mkdir") else 2
             bound = cmdlets.bind_parameters(name, given[:count])[1]
@@ -398,7 +411,7 @@ class _Translator:
     def _variable_values(self, name: str) -> list[str]:
         key = name.lower().removeprefix("script:").removeprefix("global:").replace("psitem", "_")
         found = self.variables.get(key, _CONSTANTS.get(key))
-        return [unknown_variable(name.rpartition(":")[2])] if found is None else found
+        return [variable_placeholder(name.rpartition(":")[2])] if found is None else found
 
     def _interpolate(self, node: Node) -> str:
         is_here = "here" in node.type

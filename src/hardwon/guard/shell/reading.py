@@ -18,7 +18,7 @@ class GlobWord(str):
     globs: list[str]
 
 
-def wildcard_word(text: str, globs: list[str]) -> GlobWord:
+def make_glob_word(text: str, globs: list[str]) -> GlobWord:
     word = GlobWord(text)
     word.globs = globs
     return word
@@ -74,7 +74,7 @@ class Command(Record):
         return program_name(self.words[0]) if self.words else ""
 
     @property
-    def runs_in_container_or_host(self) -> bool:
+    def runs_in_container_or_remotely(self) -> bool:
         return self.where in (CONTAINER, HOST)
 
     @property
@@ -111,7 +111,7 @@ class FileWrite(Record):
         self.source_glob = source_glob
 
 
-class OpenedFile(Record):
+class RedirectedFile(Record):
     """A file that a redirect opens. `mode` is "read", "write" or "append"."""
 
     def __init__(self, path: str, mode: str, cwd: str) -> None:
@@ -131,7 +131,7 @@ class ParsedLine:
     def __init__(self, problem: str = "") -> None:
         self.problem = problem
         self.commands: list[Command] = []
-        self.opened: list[OpenedFile] = []
+        self.opened: list[RedirectedFile] = []
         self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
         self.unresolved: set[str] = set()  # expansions that stand in words as they were written
 

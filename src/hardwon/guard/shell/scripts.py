@@ -10,7 +10,7 @@ from hardwon.guard.prefilter import TASK_TOOLS
 from hardwon.guard.shell.arguments import Arguments
 from hardwon.guard.shell.reading import Command
 from hardwon.guard.shell.translation import quote_word
-from hardwon.guard.tasks import Task, Tasks
+from hardwon.guard.tasks import Task, TaskFile
 
 _FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
 _PICKING = ("-w", "--workspace", "-F", "--filter")
@@ -30,10 +30,10 @@ _MAX_PACKAGES = 200
 _MAX_LENGTH = 100_000  # of a line whose variables are filled in
 
 
-class Script:
+class ProjectScript:
     """A project script that a command starts. Each of its `steps` runs in a new shell in `folder`."""
 
-    def __init__(self, file: Tasks, name: str, steps: list[str], folder: str = "") -> None:
+    def __init__(self, file: TaskFile, name: str, steps: list[str], folder: str = "") -> None:
         self.key = (file.path, name)
         self.name = name
         self.steps = steps
@@ -41,7 +41,7 @@ class Script:
         self.folder = os.path.join(os.path.dirname(file.path), folder)
 
 
-def scripts_started_by(command: Command, start: str, root: str) -> list[Script]:
+def scripts_started_by(command: Command, start: str, root: str) -> list[ProjectScript]:
     """Returns the scripts that a command runs. `start` is the folder in which its line begins."""
     program, tool = command.program, TASK_TOOLS[command.program]
     own, extra = command.words[1:], list[str]()
@@ -49,18 +49,20 @@ def scripts_started_by(command: Command, start: str, root: str) -> list[Script]:
         own, extra = own[: own.index("--")], own[own.index("--") + 1 :]
     leading = tool != "make" and program not in ("npm", "turbo", "concurrently", "npm-run-all")
     found = Arguments(own, _VALUED[tool] + (" -w" if program == "npm" else ""), leading)
-    if found.has(*_ONLY_SHOWING, *_SHORT_SHOWING[tool]):
+    if found.has_option(*_ONLY_SHOWING, *_SHORT_SHOWING[tool]):
         return []
     entered = map(system.native_path, [command.cwd, *found.values(*_FOLDER_OPTIONS, "--cd")])
     folder = os.path.normpath(os.path.join(start, *entered))
     if tool == "npm":
         return _package_scripts(program, found, extra, folder, root)
-    file = tasks.find(tool, folder, root, tuple(found.values("-f", "--file", "--makefile", "--justfile")))
+    file = tasks.load_nearest_task_file(
+        tool, folder, root, tuple(found.values("-f", "--file", "--makefile", "--justfile"))
+    )
     given = {name: value for name, equals, value in (word.partition("=") for word in found.operands) if equals}
     words = [word for word in found.operands if "=" not in word and not (tool == "make" and word.isdigit())]
     if tool == "make":
         names = [name for name in words or [file.default] if name in file.tasks]
-        return [_makefile_target_script(file, name, given, found.has("-i", "--ignore-errors")) for name in names]
+        return [_makefile_target_script(file, name, given, found.has_option("-i", "--ignore-errors")) for name in names]
     if tool == "just":
         return _justfile_scripts(file, words or [file.default], given)
     words = found.operands[found.operands[:1] in (["run"], ["r"]) and tool == "mise" :]
@@ -68,7 +70,9 @@ def scripts_started_by(command: Command, start: str, root: str) -> list[Script]:
         return []
     needs = [f"{'mise run' if tool == 'mise' else 'poe'} {need}" for need in task.needs]
     return [
-        Script(file, words[0], needs + _append_arguments_to_last_step(task.steps, [*words[1:], *extra]), task.folder)
+        ProjectScript(
+            file, words[0], needs + _append_arguments_to_last_step(task.steps, [*words[1:], *extra]), task.folder
+        )
     ]
 
 
@@ -76,17 +80,19 @@ def _append_arguments_to_last_step(steps: list[str], arguments: list[str]) -> li
     return [*steps[:-1], *(" ".join([step.rstrip(), *map(quote_word, arguments)]) for step in steps[-1:])]
 
 
-def _package_scripts(program: str, found: Arguments, extra: list[str], folder: str, root: str) -> list[Script]:
+def _package_scripts(program: str, found: Arguments, extra: list[str], folder: str, root: str) -> list[ProjectScript]:
     words, picked = found.operands, [one for one in found.values(*_PICKING) if one]
     if program == "yarn" and words[:1] == ["workspace"]:
         picked, words = words[1:2], words[2:]
-    here = tasks.find("npm", folder, root)
+    here = tasks.load_nearest_task_file("npm", folder, root)
     if program == "concurrently":
         steps = [f"npm run {word[4:]}" if word.startswith("npm:") else word for word in words]
-        return [Script(here, " ".join(words), steps)] if here.path else []
+        return [ProjectScript(here, " ".join(words), steps)] if here.path else []
     if program in ("run-s", "run-p", "npm-run-all"):
         names = [name for word in words for name in here.tasks if _matches_package_name(word, name)]
-        return [Script(here, " ".join(words), [f"npm run {quote_word(name)}" for name in names])] if names else []
+        return (
+            [ProjectScript(here, " ".join(words), [f"npm run {quote_word(name)}" for name in names])] if names else []
+        )
     if words[:1] in (["run"], ["run-script"]):
         after = Arguments(words[1:], _VALUED["npm"], leading=True)
         words, picked = after.operands, picked + after.values(*_PICKING)
@@ -95,19 +101,21 @@ def _package_scripts(program: str, found: Arguments, extra: list[str], folder: s
         words = words if words[:1] in (["test"], ["start"], ["stop"], ["restart"]) else []
     elif "".join(words[:1]) in (*_OWN, *_ALSO_OWN.get(program, ())):
         words = []
-    takes_all = program == "turbo" or found.has("-r", "--recursive", "--workspaces")
+    takes_all = program == "turbo" or found.has_option("-r", "--recursive", "--workspaces")
     files = _find_packages(here, picked, root) if words and (picked or takes_all) else [here]
     names, arguments = (words, extra) if program == "turbo" else (words[:1], [*words[1:], *extra])
     scripts = []
     for file, name in ((file, name) for file in files for name in names if name in file.tasks):
         before, later = (file.tasks.get(when + name, Task([])).steps for when in ("pre", "post"))
         scripts.append(
-            Script(file, name, [*before, *_append_arguments_to_last_step(file.tasks[name].steps, arguments), *later])
+            ProjectScript(
+                file, name, [*before, *_append_arguments_to_last_step(file.tasks[name].steps, arguments), *later]
+            )
         )
     return scripts
 
 
-def _find_packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
+def _find_packages(top: TaskFile, picked: list[str], root: str) -> list[TaskFile]:
     """Finds the monorepo packages that a filter's name or path selects, searching up to two folders down."""
     import glob
 
@@ -115,7 +123,7 @@ def _find_packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
     paths = [one for depth in ("*", "*/*") for one in glob.glob(f"{depth}/package.json", root_dir=folder)]
     found = []
     for place in [os.path.dirname(path) for path in sorted(paths) if "node_modules" not in path][:_MAX_PACKAGES]:
-        file = tasks.find("npm", os.path.join(folder, place), root)
+        file = tasks.load_nearest_task_file("npm", os.path.join(folder, place), root)
         names = (file.name, file.name.rpartition("/")[2], place.replace(os.sep, "/"))
         if not picked or any(
             _matches_package_name(one.removeprefix("./").rstrip("./"), name) for one in picked for name in names
@@ -128,14 +136,14 @@ def _matches_package_name(pattern: str, name: str) -> bool:
     return name.startswith(pattern.rstrip("*")) if pattern.endswith("*") else name == pattern
 
 
-def _makefile_target_script(file: Tasks, name: str, given: dict[str, str], ignores_errors: bool) -> Script:
+def _makefile_target_script(file: TaskFile, name: str, given: dict[str, str], ignores_errors: bool) -> ProjectScript:
     task = file.tasks[name]
     variables = {"MAKE": "make", "CURDIR": ".", "@": name, "RM": "rm -f"} | file.variables | given
     again = ["make", "-f", os.path.basename(file.path), *(f"{key}={value}" for key, value in given.items())]
     needs = [one for one in _expand_make_variables(" ".join(task.needs), variables).split() if one in file.tasks]
     steps = [" ".join(map(quote_word, [*again, need])) for need in needs]
     steps += [_make_recipe_to_shell(_expand_make_variables(step, variables), ignores_errors) for step in task.steps]
-    return Script(file, name, steps)
+    return ProjectScript(file, name, steps)
 
 
 def _make_recipe_to_shell(line: str, may_fail: bool = False) -> str:
@@ -163,7 +171,7 @@ def _expand_make_variables(text: str, variables: dict[str, str], depth: int = 0)
     return "".join([*pieces, text[at:]])
 
 
-def _justfile_scripts(file: Tasks, words: list[str], given: dict[str, str]) -> list[Script]:
+def _justfile_scripts(file: TaskFile, words: list[str], given: dict[str, str]) -> list[ProjectScript]:
     scripts = []
     while words and (task := file.tasks.get(name := words[0])):
         variables, words = file.variables | given, words[1:]
@@ -175,7 +183,7 @@ def _justfile_scripts(file: Tasks, words: list[str], given: dict[str, str]) -> l
         if lines and lines[0].startswith("#!"):
             lines = ["\n".join(lines)] if "sh" in lines[0] else []
         scripts.append(
-            Script(file, name, [*(f"just {need}" for need in task.needs), *map(_make_recipe_to_shell, lines)])
+            ProjectScript(file, name, [*(f"just {need}" for need in task.needs), *map(_make_recipe_to_shell, lines)])
         )
     return scripts
 

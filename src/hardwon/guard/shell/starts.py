@@ -124,7 +124,7 @@ class StartedCommand:
         self.folder = ""
         self.environment: dict[str, list[str]] = {}
 
-    def take_assignments(self) -> None:
+    def move_assignments_to_environment(self) -> None:
         for count, word in enumerate([*self.words, ""]):
             name, equals, value = word.partition("=")
             if not (equals and name.isidentifier()):
@@ -139,7 +139,7 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Starte
     if program.lower() in ("$sudo", "${sudo}"):  # by convention either sudo or nothing
         program = "sudo"
     if program in _WRAPPERS:
-        starts = _wrapped_command(program, arguments)
+        starts = _command_run_by_known_wrapper(program, arguments)
     elif program == "eval":
         starts = [StartedCommand([], " ".join(arguments[arguments[:1] == ["--"] :]))]
         starts[0].in_shell = True
@@ -160,9 +160,9 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Starte
 
         starts = [StartedCommand(words, passes_status=False) for words in executed_commands(arguments)]
     elif own := [words for words in wrappers if words == [program, *arguments[: len(words) - 1]]]:
-        starts = _command_after_wrapper(arguments[len(max(own, key=len)) - 1 :])
+        starts = _commands_run_by_custom_wrapper(arguments[len(max(own, key=len)) - 1 :])
     elif program in _CARRIERS:
-        starts = command_run_elsewhere(program, arguments)
+        starts = remote_or_container_command(program, arguments)
     elif program.lower() in ("pwsh", "powershell", "cmd"):
         from hardwon.guard.shell.windows_shells import translate_cmd_arguments, translate_pwsh_arguments
 
@@ -179,10 +179,10 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Starte
     return [start for start in starts if start.words or start.script]
 
 
-def _wrapped_command(program: str, arguments: list[str]) -> list[StartedCommand]:
+def _command_run_by_known_wrapper(program: str, arguments: list[str]) -> list[StartedCommand]:
     valued, skipped, idle = _WRAPPERS[program]
     found = Arguments(arguments, valued, leading=True)
-    if found.has("--help", "--version", *idle.split()):
+    if found.has_option("--help", "--version", *idle.split()):
         return []
     start = StartedCommand(found.operands[skipped:])
     if program == "env":
@@ -192,21 +192,21 @@ def _wrapped_command(program: str, arguments: list[str]) -> list[StartedCommand]
             start = StartedCommand([], " ".join(["env" if text.startswith("-") else "", text, *quoted]))
     elif program == "flock" and start.words[:1] in (["-c"], ["--command"]):
         start = StartedCommand([], " ".join(start.words[1:2]))
-    elif program == "watch" and not found.has("-x", "--exec"):
+    elif program == "watch" and not found.has_option("-x", "--exec"):
         start = StartedCommand([], " ".join(start.words))
-    elif program == "sudo" and not start.words and found.has("-s", "-i", "--shell", "--login"):
+    elif program == "sudo" and not start.words and found.has_option("-s", "-i", "--shell", "--login"):
         start = StartedCommand(["sh"])
     if program in ("env", "sudo", "time", "coproc"):
-        start.take_assignments()
+        start.move_assignments_to_environment()
         start.folder = found.value("-D" if program == "sudo" else "-C", "--chdir")
-    background = program == "sudo" and found.has("-b", "--background")
+    background = program == "sudo" and found.has_option("-b", "--background")
     start.passes_status = program not in ("watch", "setsid", "coproc") and not background
     start.in_shell = program in ("command", "builtin", "time")
     start.replaces = program == "exec"
     return [start]
 
 
-def _command_after_wrapper(arguments: list[str]) -> list[StartedCommand]:
+def _commands_run_by_custom_wrapper(arguments: list[str]) -> list[StartedCommand]:
     """Finds the command that a user-configured wrapper program runs.
 
     The wrapper's options are unknown, so the word after an option is tried both as its value and as the command.
@@ -215,7 +215,7 @@ def _command_after_wrapper(arguments: list[str]) -> list[StartedCommand]:
     for at, word in enumerate(arguments[:20]):
         if not word.startswith("-"):
             starts.append(StartedCommand(arguments[at:]))
-            starts[-1].take_assignments()
+            starts[-1].move_assignments_to_environment()
             option = arguments[at - 1] if at else "--"
             if option == "--" or "=" in option or not option.startswith("-"):
                 break
@@ -224,9 +224,9 @@ def _command_after_wrapper(arguments: list[str]) -> list[StartedCommand]:
 
 def _xargs_commands(found: Arguments, stdin: str | None) -> list[StartedCommand]:
     words = found.operands
-    mark = found.value("-I", "-J", "-i", "--replace") or ("{}" if found.has("-i", "--replace") else "")
-    if not words or stdin is None or found.has("-a", "--arg-file", "-d", "--delimiter"):
-        return [StartedCommand(words, passes_status=not mark and not found.has("-r", "--no-run-if-empty"))]
+    mark = found.value("-I", "-J", "-i", "--replace") or ("{}" if found.has_option("-i", "--replace") else "")
+    if not words or stdin is None or found.has_option("-a", "--arg-file", "-d", "--delimiter"):
+        return [StartedCommand(words, passes_status=not mark and not found.has_option("-r", "--no-run-if-empty"))]
     if isinstance(stdin, GlobWord):
         lines = [[stdin if word == mark else word for word in words] if mark else [*words, stdin]]
     elif mark:
@@ -242,7 +242,7 @@ def command_run_by_runner(program: str, arguments: list[str]) -> list[StartedCom
     start = (
         StartedCommand(_command_for_python_module(arguments))
         if program.startswith("py")
-        else _command_started_by_runner(program, arguments)
+        else _parse_runner_arguments(program, arguments)
     )
     start.by_runner = True
     if start.words:
@@ -260,7 +260,7 @@ def _command_for_python_module(arguments: list[str]) -> list[str]:
     return []
 
 
-def _command_started_by_runner(runner: str, arguments: list[str]) -> StartedCommand:
+def _parse_runner_arguments(runner: str, arguments: list[str]) -> StartedCommand:
     found = Arguments(arguments, options_with_values(runner) or "", leading=True)
     folder = found.value(*_FOLDER_OPTIONS.get(runner, ()))
     if runner == "yarn" and found.operands[:1] == ["workspace"]:
@@ -275,11 +275,11 @@ def _command_started_by_runner(runner: str, arguments: list[str]) -> StartedComm
     if runner in ("mise", "npm") and "--" in start.words:
         at = start.words.index("--")
         start.words = start.words[: at if runner == "npm" else 0] + start.words[at + 1 :]
-    if runner in ("npx", "npm") and found.has("-c", "--call"):
+    if runner in ("npx", "npm") and found.has_option("-c", "--call"):
         start = StartedCommand([], found.value("-c", "--call"))
-    elif runner == "pnpm" and found.has("-c", "--shell-mode"):
+    elif runner == "pnpm" and found.has_option("-c", "--shell-mode"):
         start = StartedCommand([], " ".join(start.words))
-    start.take_assignments()
+    start.move_assignments_to_environment()
     start.folder = found.value(*_FOLDER_OPTIONS.get(runner, ())) or folder
     return start
 
@@ -290,7 +290,7 @@ def _without_version(package: str) -> str:
     return folder + slash + (name.partition("@")[0].partition("==")[0] or name)
 
 
-def command_run_elsewhere(program: str, arguments: list[str]) -> list[StartedCommand]:
+def remote_or_container_command(program: str, arguments: list[str]) -> list[StartedCommand]:
     """Returns the inner command of `ssh`, `docker exec` and the like, if these arguments give one."""
     subcommands, valued, skipped, where = _CARRIER_PROGRAMS[program]
     for subcommand in subcommands:
@@ -302,14 +302,16 @@ def command_run_elsewhere(program: str, arguments: list[str]) -> list[StartedCom
             found = Arguments(found.operands[1:], valued, leading=True)
         else:
             found.options += options
-            start = _inner_command(program, found, arguments, skipped)
+            start = _extract_remote_command(program, found, arguments, skipped)
             start.is_route, start.where = True, where
-            start.passes_status = not (where == CONTAINER and found.has("-d", "--detach"))
-            return [] if found.has("--help") else [start]
+            start.passes_status = not (where == CONTAINER and found.has_option("-d", "--detach"))
+            return [] if found.has_option("--help") else [start]
     return []
 
 
-def _inner_command(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> StartedCommand:
+def _extract_remote_command(
+    program: str, found: Arguments, arguments: list[str], skipped: int | None
+) -> StartedCommand:
     if skipped is None:
         marked = arguments[arguments.index("--") + 1 :] if "--" in arguments else []
         return StartedCommand(marked) if marked else StartedCommand([], found.value("--command"))

@@ -28,7 +28,7 @@ _JOINS = ("|", "&&", "||", ";", "&")
 Tokens = list[SimpleCommand | str]
 
 
-class Scanner(WordScanner):
+class ScriptTokeniser(WordScanner):
     def __init__(self, text: str, budget: WorkBudget) -> None:
         super().__init__(text, budget)
         self.pending: list[tuple[Redirect, str, bool]] = []  # here-documents whose bodies start on the next line
@@ -66,7 +66,7 @@ class Scanner(WordScanner):
                 command.words = [[WordPart("keyword", "((", True)], [self.read_bracketed(2, ")", True)]]
             elif character in BREAKS and self.peek(2) not in ("<(", ">("):
                 if not self._read_redirect(command, ""):
-                    operator = self._take_first_match(_OPERATORS)
+                    operator = self._consume_any_of(_OPERATORS)
                     if operator == ")" and nested and not subshells:
                         return tokens
                     subshells += (operator == "(") - (operator == ")")
@@ -91,14 +91,14 @@ class Scanner(WordScanner):
         self.budget.unparsed |= nested
         return tokens
 
-    def _take_first_match(self, choices: tuple[str, ...]) -> str:
+    def _consume_any_of(self, choices: tuple[str, ...]) -> str:
         found = next((choice for choice in choices if self.text.startswith(choice, self.at)), "")
         self.at += len(found)
         return found
 
-    def _take_keyword(self, keyword: str) -> bool:
+    def _consume_keyword(self, keyword: str) -> bool:
         end = self.at + len(keyword)
-        return self.text[end : end + 1] in BREAKS and bool(self._take_first_match((keyword,)))
+        return self.text[end : end + 1] in BREAKS and bool(self._consume_any_of((keyword,)))
 
     def _add_operator(self, operator: str, tokens: Tokens) -> None:
         if operator.startswith((";;", ";&")):
@@ -123,7 +123,7 @@ class Scanner(WordScanner):
             self.skip_blanks()
             head.words.append(self.read_word())
             self.skip_blanks()
-            self._take_first_match(("()", "( )"))
+            self._consume_any_of(("()", "( )"))
             tokens += [head, "()"]
         elif keyword == "case":
             head.words = self._words_until("in")
@@ -153,30 +153,30 @@ class Scanner(WordScanner):
         self.skip_blanks()
         head.words.append([self.read_bracketed(2, ")", True)] if self.peek(2) == "((" else self.read_word())
         self._skip_blank_lines()
-        if self._take_keyword("in"):
+        if self._consume_keyword("in"):
             while self.skip_blanks() not in BREAKS or self.peek(2) == "<(":
                 head.words.append(self.read_word())
         else:
             head.words.append([WordPart("variable", "$@", True)])
-        self._take_first_match((";",))
+        self._consume_any_of((";",))
 
     def _read_case_patterns(self, tokens: Tokens) -> None:
         self._skip_blank_lines()
-        if self._take_keyword("esac"):
+        if self._consume_keyword("esac"):
             tokens.append("esac")
             return
-        self._take_first_match(("(",))
+        self._consume_any_of(("(",))
         patterns = SimpleCommand()
-        while self.skip_blanks() not in BREAKS or self._take_first_match(("|",)):
+        while self.skip_blanks() not in BREAKS or self._consume_any_of(("|",)):
             patterns.words.append(self.read_word())
-        self.budget.unparsed |= not self._take_first_match((")",))
+        self.budget.unparsed |= not self._consume_any_of((")",))
         tokens += [patterns, "->"]
 
     def _words_until(self, keyword: str) -> list[Word]:
         words: list[Word] = []
         while character := self._skip_blank_lines():
             self.budget.use_up(words=1)
-            if self._take_keyword(keyword):
+            if self._consume_keyword(keyword):
                 return words
             if character in BREAKS and self.peek(2) != "<(":
                 self.at += 1
@@ -191,7 +191,7 @@ class Scanner(WordScanner):
         return character
 
     def _read_redirect(self, command: SimpleCommand, descriptor: str) -> bool:
-        operator = self._take_first_match(_REDIRECTS)
+        operator = self._consume_any_of(_REDIRECTS)
         if not operator:
             return False
         self.skip_blanks()
@@ -231,7 +231,7 @@ class Scanner(WordScanner):
     def _parse_unquoted_heredoc(self, body: str) -> Word:
         # A stray backtick in the body fails that one command when it runs; the line itself still parses.
         unparsed = self.budget.unparsed
-        word = Scanner(body, self.budget).read_quoted("")
+        word = ScriptTokeniser(body, self.budget).read_quoted("")
         self.budget.unparsed = unparsed
         return word
 

@@ -9,13 +9,13 @@ _KEYWORDS = ("if", "then", "else", "elif", "fi", "for", "while", "until", "do", 
 _EXTENSIONS = (".exe", ".cmd", ".bat", ".com")
 
 
-class Translation(str):
+class BashTranslation(str):
     """The bash equivalent of a PowerShell or cmd.exe line. `problem` names why it is incomplete, if it is."""
 
     problem = ""
 
 
-def unknown_variable(name: str) -> str:
+def variable_placeholder(name: str) -> str:
     """Returns a placeholder for a variable whose value is unknown, which `quote_word` turns into a bash variable."""
     name = "HOME" if name.upper() in ("HOME", "USERPROFILE") else "PWD" if name.upper() in ("PWD", "CD") else name
     return f"{_MARK}{name}{_MARK}" if name.isidentifier() and name.isascii() else UNKNOWN
@@ -46,7 +46,7 @@ def git_bash_path(path: str) -> str:
     return f"/{path[0].lower()}{path[2:]}" if path[1:3] == ":/" and path[0].isalpha() else path
 
 
-def program_command(words: list[str]) -> str:
+def bash_command_for_program(words: list[str]) -> str:
     """Returns the bash command that starts a program. Windows ignores the case and extension of its name."""
     folder, slash, name = git_bash_path(words[0]).rpartition("/")
     if is_literal(name):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.guard.prefilter import changes_no_hidden_files
+from hardwon.guard.prefilter import has_no_implicit_writes
 from hardwon.guard.shell import arguments
 from hardwon.guard.shell.reading import Command, ParsedLine, join_path
 
@@ -35,18 +35,20 @@ def may_change_files(command: Command) -> bool:
     if not command.words or command.where or command.program in _STARTING or is_shell:
         return False
     if command.program == "git":
-        return edits_directly(command)
-    return edits_directly(command) or not changes_no_hidden_files([command.program, *command.words[1:]], writing=True)
+        return is_direct_edit_command(command)
+    return is_direct_edit_command(command) or not has_no_implicit_writes(
+        [command.program, *command.words[1:]], writing=True
+    )
 
 
-def edits_directly(command: Command) -> bool:
+def is_direct_edit_command(command: Command) -> bool:
     """Returns whether a command edits files directly, by inline code, a patch or `sed`. A generator does not."""
     program, words = command.program.rstrip("0123456789."), command.words[1:]
     if program == "git":
         verb, given = arguments.parse_git(command)
         return (
             verb in ("apply", "am")
-            or (verb == "restore" and given.has("-s", "--source"))
+            or (verb == "restore" and given.has_option("-s", "--source"))
             or (verb == "checkout" and "--" in words)
         )
     if program in _INLINE_OPTIONS:
@@ -58,7 +60,7 @@ def edits_directly(command: Command) -> bool:
     return program in _EDITORS or (program == "deno" and words[:1] == ["eval"])
 
 
-def script_files(command: Command) -> list[str]:
+def script_files_run_by(command: Command) -> list[str]:
     """Returns the script file that a command runs, if it names one."""
     first, program = "".join(command.words[:1]), command.program.rstrip("0123456789.")
     named = [word for word in command.words[1:] if not word.startswith("-") and word != "run"][:1]
@@ -84,9 +86,9 @@ def git_args_listing_incoming_files(reading: ParsedLine) -> list[list[str]]:
             own_stashes = max(0, own_stashes - 1)
         elif verb == "stash":
             own_stashes += named[:1] in ([], ["push"], ["save"])
-        elif verb in ("cherry-pick", "revert") and given.has("-n", "--no-commit"):
+        elif verb in ("cherry-pick", "revert") and given.has_option("-n", "--no-commit"):
             found.append(["show", "--format=", "--name-only", "--relative", "-z", *named, "--"])
-        elif named and (verb == "reset" or (verb == "merge" and given.has("--squash"))):
+        elif named and (verb == "reset" or (verb == "merge" and given.has_option("--squash"))):
             ends = [f"HEAD...{named[0]}"] if verb == "merge" else [named[0], "HEAD"]
             found.append(["diff", "--name-only", "--relative", "-z", *ends, "--"])
     return found

@@ -6,11 +6,11 @@ import base64
 import re
 
 from hardwon.guard.shell.translation import (
+    bash_command_for_program,
     git_bash_path,
-    program_command,
     quote_glob,
     quote_word,
-    unknown_variable,
+    variable_placeholder,
 )
 
 _VALUED = ("executionpolicy", "ep", "workingdirectory", "wd", "windowstyle", "inputformat", "outputformat", "version")
@@ -74,7 +74,9 @@ def translate_cmd_arguments(arguments: list[str]) -> str:
 
 
 def _unquote_cmd(token: str) -> str:
-    return re.sub(r'\^(.)|"|%(\w+)%', lambda found: unknown_variable(found[2]) if found[2] else found[1] or "", token)
+    return re.sub(
+        r'\^(.)|"|%(\w+)%', lambda found: variable_placeholder(found[2]) if found[2] else found[1] or "", token
+    )
 
 
 def _translate_cmd_command(words: list[str]) -> str:
@@ -86,7 +88,7 @@ def _translate_cmd_command(words: list[str]) -> str:
         rest = rest[1 if "==" in "".join(rest[:1]) else 2 :]
         return f"if test x; then {_translate_cmd_command(rest)}; fi" if rest else "test x"
     if name not in _BUILT_IN:
-        return program_command([name, *words[1:]])
+        return bash_command_for_program([name, *words[1:]])
     switches = {word.lower() for word in words[1:] if re.fullmatch(r"(/[a-zA-Z?-]{1,2})+", word)}
     flags = ""
     if _BUILT_IN[name] == "rm":

@@ -29,7 +29,7 @@ class WordScanner:
         word: Word = []
         while character := self.peek():
             self.budget.use_up(steps=1)
-            if plain := self._read_plain(_BARE):
+            if plain := self._read_plain_text(_BARE):
                 _append_text(word, plain, False)
             elif self.peek(2) in ("<(", ">("):
                 word.append(self._read_substitution("pipe", False))
@@ -83,7 +83,7 @@ class WordScanner:
         with self.budget:
             while depth and (character := self.peek()):
                 self.budget.use_up(steps=1)
-                if plain := self._read_plain(_ENCLOSED):
+                if plain := self._read_plain_text(_ENCLOSED):
                     inner.append(WordPart("text", plain, quoted))
                 elif character in "(){}" or (character == "'" and quoted and not self._has_closing_quote()):
                     depth += (character == opener) - (character == closer)
@@ -107,7 +107,7 @@ class WordScanner:
         self.budget.use_up(steps=(len(self.text) - start) // 8)
         return False
 
-    def _read_plain(self, ends: bytes) -> str:
+    def _read_plain_text(self, ends: bytes) -> str:
         """Moves past the run of plain text that starts here, and returns it."""
         if ends not in self._marked:  # a byte for each character
             self._marked[ends] = self.text.encode("ascii", "replace").replace(b"\0", b"?").translate(ends) + b"\0"

@@ -8,8 +8,8 @@ from hardwon.base import clock
 from hardwon.base.caching import lru_cache
 from hardwon.base.hook_event import MARK, HookEvent
 from hardwon.base.strings import checksum, storable
-from hardwon.base.tool_call import FileChange, Result, ToolCall
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.base.tool_call import FileChange, ToolCall, ToolResult
+from hardwon.guard.secrets import redact, redact_json
 from hardwon.guard.secrets.cues import is_secrets_file
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ _FLAGS = ("makes_folder", "may_be_folder", "source", "moved_to", "undoes", "was_
 def spool_entries_for_call(
     hook_event: HookEvent,
     root: str,
-    result: Result | None,
+    result: ToolResult | None,
     resolved: ResolvedCall | None = None,
     repeat: int = 0,
     keeps_input: bool = False,
@@ -46,11 +46,11 @@ def spool_entries_for_call(
     if action is None or not (action.command or action.changes or action.reads or action.tools):
         return []
     cwd = action.cwd or hook_event.cwd or root
-    content = call_identity(action)
+    content = stable_call_key(action)
     failed = result is not None and result.status == "failed"
     call: dict[str, Any] = {
         "key": f"call {checksum(hook_event.conversation, action.id or repeat, content)}",
-        "at": clock.stamp(hook_event.at),
+        "at": clock.iso_timestamp(hook_event.at),
         "client": hook_event.client,
         "conversation": storable(hook_event.conversation),
         "cwd": _resolve_path("", cwd, root)[1],
@@ -74,7 +74,7 @@ def spool_entries_for_call(
     details["reads"] = [_resolve_path(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
     is_secret = any(is_secrets_file(change.path) for change in action.changes)
     if keeps_input and not is_secret and len(str(action.input)) <= MAX_COMMAND:
-        details["input"] = redact_all(action.input)
+        details["input"] = redact_json(action.input)
     if resolved:
         files = _changed_file_records(resolved)
         call["changes"] = [one for one in files[:MAX_CHANGES] if one["place"] < 0]
@@ -94,7 +94,7 @@ def spool_entries_for_call(
     return found
 
 
-def call_identity(action: ToolCall) -> str:
+def stable_call_key(action: ToolCall) -> str:
     """Returns a key that identifies a call, and is the same before it runs, after it, and in a transcript."""
     if action.command:
         return checksum(action.command.strip())
@@ -111,7 +111,7 @@ def exact_call_key(action: ToolCall) -> str:
 
 
 def running_call_key(action: ToolCall) -> str:
-    return checksum(action.id, call_identity(action))
+    return checksum(action.id, stable_call_key(action))
 
 
 def key_shared_by_forks(event: HookEvent, content: str) -> str:
@@ -127,11 +127,11 @@ def redact_and_clip(text: str, limit: int) -> str:
     return redact(text[: limit + 500])[:limit] if text else ""
 
 
-def storable_output(action: ToolCall, result: Result) -> str:
+def storable_output(action: ToolCall, result: ToolResult) -> str:
     """Returns a call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
-    from hardwon.guard.effects.call import bash_line
+    from hardwon.guard.effects.call import command_as_bash
 
-    line = bash_line(action)
+    line = command_as_bash(action)
     words = line.replace(";", " ").split()
     may_print = "env" in words or "printenv" in words or any(is_secrets_file(word.strip("\"'")) for word in words[:200])
     if any(map(is_secrets_file, action.reads)) or (may_print and _prints_secrets(line)):
@@ -139,19 +139,21 @@ def storable_output(action: ToolCall, result: Result) -> str:
     return redact(result.output.strip(), beside=action.command[:MAX_COMMAND])
 
 
-def _is_refused_by_a_hook(result: Result) -> bool:
+def _is_refused_by_a_hook(result: ToolResult) -> bool:
     """Returns whether a hook other than Hardwon's refused the call. That is recorded as an ordinary failure."""
     return result.status == "denied" and "hook" in result.output[:100].lower() and MARK not in result.output
 
 
 def _prints_secrets(line: str) -> bool:
-    from hardwon.guard.shell import read
-    from hardwon.guard.shell.file_access import reads
+    from hardwon.guard.shell import parse_line
+    from hardwon.guard.shell.file_access import paths_read_by_line
 
-    reading = read(line)
+    reading = parse_line(line)
     dumps = any(one.program == "printenv" or one.words == ["env"] for one in reading.commands)
     sourced = {one.words[-1].rpartition("/")[2] for one in reading.commands if one.program in (".", "source")}
-    return dumps or any(is_secrets_file(path) and path.rpartition("/")[2] not in sourced for path in reads(reading))
+    return dumps or any(
+        is_secrets_file(path) and path.rpartition("/")[2] not in sourced for path in paths_read_by_line(reading)
+    )
 
 
 def _keep_head_and_tail(text: str) -> str:
@@ -161,7 +163,7 @@ def _keep_head_and_tail(text: str) -> str:
 def _changed_file_records(call: ResolvedCall) -> list[dict[str, Any]]:
     if not call.edits:
         return []
-    files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
+    files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.files_inside[:MAX_CHANGES])]
     return [changed_file_record(file, call.line if file.place >= 0 else "") for file in files[: MAX_CHANGES + 1]]
 
 

@@ -44,13 +44,13 @@ def error_lines(output: str, is_shell: bool) -> list[str]:
     lines = list(dict.fromkeys(filter(None, (line.strip()[:1000] for line in output.splitlines()))))
     if not is_shell:
         return [_shorten_in_the_middle(" ".join(lines[:3]))] if lines else []
-    if by_code := {code: line for line in reversed(lines) if (code := lint_code(line))}:
+    if by_code := {code: line for line in reversed(lines) if (code := extract_lint_error_code(line))}:
         return [_shorten_in_the_middle(line) for line in by_code.values()][-MAX_CAUSES:]
     if hooks := _FAILED_HOOK.findall(output):
         return [_shorten_in_the_middle(line) for line in hooks[:MAX_CAUSES]]
     said = [line for line in lines if not _EXIT.search(line) and not line.startswith(("{", "}", '"', "$ "))]
     said = [line for line in said if not _PASSED_TEST.search(line)]
-    named = [line for line in said if signatures.signature(line, failed=False)]
+    named = [line for line in said if signatures.fixable_error_signature(line, failed=False)]
     if _TEST_FAILURE.search(output):
         return []
     named += [line for line in said if _EXCEPTION.match(line)][-1:]
@@ -58,7 +58,7 @@ def error_lines(output: str, is_shell: bool) -> list[str]:
     return [_shorten_in_the_middle(line) for line in (named or (said[-1:] if len(lines) <= _FEW_LINES else []))[:1]]
 
 
-def lint_code(line: str) -> str:
+def extract_lint_error_code(line: str) -> str:
     found = _LINT_CODE.search(line)
     return found[found.lastindex] if found and found.lastindex else ""
 
@@ -68,7 +68,7 @@ def error_key(line: str, read: str = "") -> str:
 
     A file's name is kept only if the call `read` that file or could not find it.
     """
-    if code := lint_code(line):
+    if code := extract_lint_error_code(line):
         return code
     if read:
         return f"{signatures.normalise_line(re.split(r'[.:] ', line)[0].lower().rstrip('.'))} {read.rpartition('/')[2]}"

@@ -48,10 +48,10 @@ def error_signature(event: HookEvent) -> str:
     failed = result.status == "failed"
     if not failed and result.status == "ok" and not any(mark in action.command for mark in "|;\n"):
         return ""
-    if not signatures.signature(result.output, failed) or not _main_commands(action.command):
+    if not signatures.fixable_error_signature(result.output, failed) or not _non_inspection_commands(action.command):
         return ""
     # A signature is in lower case, which would hide a token's form.
-    return redact(signatures.signature(calls.storable_output(action, result), failed))
+    return redact(signatures.fixable_error_signature(calls.storable_output(action, result), failed))
 
 
 def update_unfixed_failure(waiting: Open, event: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
@@ -61,8 +61,8 @@ def update_unfixed_failure(waiting: Open, event: HookEvent, error: str) -> tuple
         return waiting, None
     line = action.command
     if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes_files(line))):
-        waiting = _open_failure_after_edit(waiting, [change.path for change in action.changes] or line.split())
-    elif waiting and line and _main_commands(line):  # commands that only read do not count
+        waiting = _unfixed_failure_after_edit(waiting, [change.path for change in action.changes] or line.split())
+    elif waiting and line and _non_inspection_commands(line):  # commands that only read do not count
         known, failed, retry = waiting["signature"], waiting["command"], redact(line)
         is_same, waiting = (
             _strip_output_options(failed) == _strip_output_options(retry),
@@ -70,8 +70,8 @@ def update_unfixed_failure(waiting: Open, event: HookEvent, error: str) -> tuple
         )
         if waiting["left"] < 0:
             waiting = None
-        elif not is_same and not _is_variation(failed, retry, known):
-            installs = any(_INSTALLING & set(command.words[1:4]) for command in _main_commands(line))
+        elif not is_same and not _is_variant_of_failed_line(failed, retry, known):
+            installs = any(_INSTALLING & set(command.words[1:4]) for command in _non_inspection_commands(line))
             waiting = None if installs else waiting
         elif signatures.is_startup_error(error) or signatures.signature_occurs_in(
             known, calls.storable_output(action, result)
@@ -82,14 +82,14 @@ def update_unfixed_failure(waiting: Open, event: HookEvent, error: str) -> tuple
         elif result.status == "ok" or result.output.strip():
             if not waiting.get("edited") or _retry_fixes_startup_error(failed, retry, known):
                 fix = {"signature": known, "failed": failed, "fixed": calls.redact_and_clip(line, MAX_COMMAND)}
-                fix |= {"conversation": storable(event.conversation), "at": clock.stamp(event.at)}
+                fix |= {"conversation": storable(event.conversation), "at": clock.iso_timestamp(event.at)}
             waiting = None
     if error:
         waiting = {"signature": error, "command": redact(line), "left": MAX_COMMANDS_TO_FIX}
     return waiting, {"fix": fix} if fix else None
 
 
-def _open_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
+def _unfixed_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
     """Updates the failure that awaits a fix after files were edited, or drops it if the edit may be the fix.
 
     That is so for an edit to a file that the error names, or to the project's configuration.
@@ -110,18 +110,22 @@ def _retry_fixes_startup_error(failed: str, retry: str, error: str) -> bool:
     return signatures.is_startup_error(error) or (signatures.is_environment_error(error) and new[-len(old) :] == old)
 
 
-def _is_variation(failed: str, retry: str, error: str) -> bool:
-    return any(_is_small_variation(old, new, error) for old in _main_commands(failed) for new in _main_commands(retry))
+def _is_variant_of_failed_line(failed: str, retry: str, error: str) -> bool:
+    return any(
+        _is_variant_of_failed_command(old, new, error)
+        for old in _non_inspection_commands(failed)
+        for new in _non_inspection_commands(retry)
+    )
 
 
-def _is_small_variation(old: Command, new: Command, error: str) -> bool:
+def _is_variant_of_failed_command(old: Command, new: Command, error: str) -> bool:
     before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
     if (_SELECTING | _OVERRIDING | _FIXING) & {word.partition("=")[0] for word in after if word not in before}:
         return False  # it runs less, switches a safeguard off, or changes the code
     if new.program in _SHELLS and after and after[0].endswith(old.program):
         return after[1:] == before  # ./run.sh, bash run.sh
     if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
-        return _is_replacement(old, new, before, after) and (
+        return _is_substitute_command(old, new, before, after) and (
             old.program.lower() in error or signatures.is_environment_error(error)
         )
     if error.startswith(f"{old.program.lower()}: command not found"):
@@ -134,7 +138,7 @@ def _is_small_variation(old: Command, new: Command, error: str) -> bool:
     return not only_narrowed and (not plain or plain[0] == now[0])
 
 
-def _is_replacement(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
+def _is_substitute_command(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
     """Returns whether a new command is a substitute for a failed one, as `npm test` is for `yarn test`."""
     if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
         return True
@@ -147,21 +151,22 @@ def _strip_output_options(line: str) -> list[str]:
 
 
 @lru_cache(maxsize=2048)
-def _read_line(line: str) -> ParsedLine:
-    from hardwon.guard.shell import read
+def _parse_shell_line(line: str) -> ParsedLine:
+    from hardwon.guard.shell import parse_line
 
-    return read(line)
+    return parse_line(line)
 
 
-def _main_commands(line: str) -> list[Command]:
-    return [command for command in _read_line(line).commands if command.program not in LOOKING]
+def _non_inspection_commands(line: str) -> list[Command]:
+    return [command for command in _parse_shell_line(line).commands if command.program not in LOOKING]
 
 
 def _writes_files(line: str) -> bool:
     if not prefilter.may_write(line):
         return False
-    from hardwon.guard.shell.file_access import writes
+    from hardwon.guard.shell.file_access import file_writes_in_line
 
     return any(
-        not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes(_read_line(line))
+        not write.path.startswith("/tmp/") and not write.path.endswith(".log")
+        for write in file_writes_in_line(_parse_shell_line(line))
     )

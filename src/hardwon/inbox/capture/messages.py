@@ -6,12 +6,12 @@ import os
 
 from hardwon.base import clock
 from hardwon.base.errors import BadInput
-from hardwon.base.event import Event, message_key
+from hardwon.base.event import Event, message_dedup_key
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.strings import checksum, storable
 from hardwon.base.workspace import Workspace
 from hardwon.inbox.capture.calls import key_shared_by_forks, redact_and_clip
-from hardwon.inbox.detect import Signal, detect
+from hardwon.inbox.detect import MessageClassification, classify_feedback
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,24 +36,24 @@ def custom_phrases(workspace: Workspace) -> dict[str, Any] | None:
     except (ValueError, RecursionError) as error:
         place = f"{workspace.relative(path)}:{getattr(error, 'lineno', 1)}"
         raise BadInput("bad_config", f"{place}: {getattr(error, 'msg', error)}") from None
-    from hardwon.inbox.detect.score import Phrases
+    from hardwon.inbox.detect.score import FeedbackPhrases
 
-    Phrases(phrases)  # a wrong shape is refused here, where the hook can go on without the file
+    FeedbackPhrases(phrases)  # a wrong shape is refused here, where the hook can go on without the file
     return phrases
 
 
-def classify_message(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
-    signal = detect(text, after)
+def classify_message(text: str, after: str, phrases: dict[str, Any] | None) -> MessageClassification:
+    signal = classify_feedback(text, after)
     if phrases is None:
         return signal
-    from hardwon.inbox.detect.score import relabel
+    from hardwon.inbox.detect.score import label_by_custom_phrases
 
-    return relabel(signal, text, phrases)
+    return label_by_custom_phrases(signal, text, phrases)
 
 
-def message_event(hook_event: HookEvent, signal: Signal) -> Event:
+def feedback_event_from_message(hook_event: HookEvent, signal: MessageClassification) -> Event:
     praise = signal.label == "praise"
-    event = Event("feedback" if praise else "correction", at=clock.stamp(hook_event.at), source="person")
+    event = Event("feedback" if praise else "correction", at=clock.iso_timestamp(hook_event.at), source="person")
     event.problem = redact_and_clip(hook_event.text.strip(), MAX_MESSAGE)
     event.sentiment = "positive" if praise else "negative"
     event.agent, event.conversation = hook_event.client, storable(hook_event.conversation)
@@ -62,13 +62,13 @@ def message_event(hook_event: HookEvent, signal: Signal) -> Event:
         "statement": redact_and_clip(signal.statement, 500),
         "repeated": signal.repeated,
     }
-    event.key = message_key(hook_event.conversation, event.problem)
+    event.key = message_dedup_key(hook_event.conversation, event.problem)
     return event
 
 
-def location_entry(event: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
+def message_location_entry(event: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
     """Builds the record of where a message can be read again: its conversation and position, but not its text."""
-    found = {"conversation": storable(event.conversation), "at": clock.stamp(event.at), "client": event.client}
+    found = {"conversation": storable(event.conversation), "at": clock.iso_timestamp(event.at), "client": event.client}
     key = key_shared_by_forks(event, "") or f"{event.conversation} {event.id or event.at or event.place}"
     place = {"place": event.place, "key": f"{key} {text_checksum(event.text)}"} if is_read else {}
     return {"message": found | place | {"transcript": storable(transcript), "checksum": text_checksum(event.text)}}

@@ -21,7 +21,7 @@ def remove_private_file_text(
     """Removes the text of ignored and outside files from calls and events, in place, leaving only their paths."""
     parts = [entry.get("call") or entry.get("event") or {} for entry in entries]
     files = [file for part in parts for file in _file_records_in(part) if any(map(file.get, _SIDES))]
-    written = [(part, path, text) for part in parts for path, text in _written_by_shell(part, root)]
+    written = [(part, path, text) for part in parts for path, text in _shell_write_paths_and_texts(part, root)]
     names = {*(file["path"] for file in files), *(path for _, path, _ in written)}
     private = {name for name in names if os.path.isabs(name) or name.startswith(("~", "../", "$"))}
     private |= (ignored or ignored_paths)(root, sorted(names - private)) if names - private else set()
@@ -49,14 +49,14 @@ def _file_records_in(part: Json) -> list[Json]:
     return found + ([example] if isinstance(example, dict) and "path" in example else [])
 
 
-def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
+def _shell_write_paths_and_texts(part: Json, root: str) -> Iterator[tuple[str, str]]:
     line = part.get("command") or (part.get("problem", "") if part.get("source") in ("tool", "hook") else "")
     heads = (one for one in line.split("\n") if "<<" in one or "echo " in one or "printf " in one)
     if any("tee " in one or ">" in one.replace("2>", "").replace(">&", "") for one in heads):
-        from hardwon.guard.shell import read
-        from hardwon.guard.shell.file_access import writes
+        from hardwon.guard.shell import parse_line
+        from hardwon.guard.shell.file_access import file_writes_in_line
 
-        for write in writes(read(line)):
+        for write in file_writes_in_line(parse_line(line)):
             if write.text and write.kind in ("write", "append"):
                 folder = "" if write.path.startswith(("~", "$")) else part.get("cwd", "")
                 path = os.path.normpath(os.path.join(folder, write.path))

@@ -12,13 +12,13 @@ from itertools import count, islice
 from typing import IO, Any
 
 from hardwon.base import clock, dates, files
-from hardwon.base.errors import Corrupt
+from hardwon.base.errors import CorruptData
 from hardwon.base.event import RECORDED, Event
 from hardwon.base.hook_event import HookEvent
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets import redact, redact_json
 from hardwon.inbox.capture import messages
-from hardwon.inbox.detect import Signal
-from hardwon.inbox.detect.score import Score, merged_phrases, score
+from hardwon.inbox.detect import MessageClassification
+from hardwon.inbox.detect.score import FeedbackScore, load_builtin_and_custom_phrases, score_feedback
 from hardwon.store import events, features
 from hardwon.store.database import Store
 
@@ -33,7 +33,7 @@ _OWN = ("type", "category", "tags", "problem", "solution", "sentiment", "source"
 
 
 @dataclass
-class RecordResult:
+class RecordingSummary:
     recorded: int = 0
     duplicates: int = 0
     skipped: list[dict[str, Any]] = field(default_factory=list)
@@ -41,7 +41,7 @@ class RecordResult:
     set_aside: str | None = None
 
 
-def event_from(report: Mapping[str, Any]) -> Event:
+def event_from_report(report: Mapping[str, Any]) -> Event:
     """Builds an event from a reported JSON object. Raises ValueError.
 
     Keys may be in any letter case. Unknown keys are kept in `data`.
@@ -54,7 +54,7 @@ def event_from(report: Mapping[str, Any]) -> Event:
     if not event.problem and not event.solution:
         raise ValueError("it has neither a problem nor a solution")
     if when := next((given[name] for name in _TIMES if name in given), None):
-        event.at = clock.stamp(dates.parse(when))
+        event.at = clock.iso_timestamp(dates.parse(when))
     event.category, event.sentiment = (
         _normalise_keyword(_text_field(given, "category")),
         _normalise_keyword(_text_field(given, "sentiment")),
@@ -76,17 +76,17 @@ def event_from(report: Mapping[str, Any]) -> Event:
     return event
 
 
-def record(store: Store, event: Event, branch: str) -> int | None:
+def record_event(store: Store, event: Event, branch: str) -> int | None:
     event.feature = event.feature or features.feature_at(store, event.at, branch)
     return events.add(store, event)
 
 
-def record_lines(store: Store, stream: IO[bytes], name: str) -> RecordResult:
+def record_events_from_jsonl(store: Store, stream: IO[bytes], name: str) -> RecordingSummary:
     """Records one event for each line of a JSON Lines stream.
 
     An invalid line is reported and saved in the private folder, and reading continues.
     """
-    done, lines, branch = RecordResult(), json_lines(stream), store.workspace.branch
+    done, lines, branch = RecordingSummary(), json_lines(stream), store.workspace.branch
     met: Counter[int] = Counter()
     while batch := list(islice(lines, 2000)):  # read first: a slow pipe must not hold the lock
         with store.transaction():
@@ -94,15 +94,18 @@ def record_lines(store: Store, stream: IO[bytes], name: str) -> RecordResult:
                 try:
                     if isinstance(report, ValueError):
                         raise report
-                    new = record(store, _make_duplicate_key_unique(event_from(report), met), branch) is not None
+                    new = (
+                        record_event(store, _make_duplicate_key_unique(event_from_report(report), met), branch)
+                        is not None
+                    )
                 except (ValueError, RecursionError) as error:
-                    _note_skipped(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
+                    _save_skipped_line(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
                 else:
                     done.recorded, done.duplicates = done.recorded + new, done.duplicates + (not new)
     store.checkpoint()
     if done.skipped and not (done.recorded or done.duplicates):
         first = done.skipped[0]
-        raise Corrupt("bad_lines", f"{name}:{first['line']}: {first['reason']}; no line could be read")
+        raise CorruptData("bad_lines", f"{name}:{first['line']}: {first['reason']}; no line could be read")
     return done
 
 
@@ -152,7 +155,7 @@ def _hint_about_line_format(line: bytes) -> str:
     return " (give one object a line, as `jq -c` writes them, and no array)" if line[:1] == b"[" or line == b"{" else ""
 
 
-def _note_skipped(store: Store, done: RecordResult, skipped: dict[str, Any], raw: bytes) -> None:
+def _save_skipped_line(store: Store, done: RecordingSummary, skipped: dict[str, Any], raw: bytes) -> None:
     done.skipped_count += 1
     if len(done.skipped) < MAX_SKIPPED:
         done.skipped.append(skipped)
@@ -177,19 +180,20 @@ def _text_field(given: Mapping[str, Any], name: str) -> str:
 @dataclass
 class ScoredMessage:
     text: str
-    signal: Signal
-    score: Score
+    signal: MessageClassification
+    score_feedback: FeedbackScore
 
     def as_json(self) -> dict[str, Any]:
-        found: dict[str, Any] = redact_all({"statement": self.signal.statement, **vars(self.score)})
+        found: dict[str, Any] = redact_json({"statement": self.signal.statement, **vars(self.score_feedback)})
         return {"label": self.signal.label, **found}
 
 
-def score_all(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
-    phrases = merged_phrases(custom)
+def classify_and_score_messages(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
+    phrases = load_builtin_and_custom_phrases(custom)
     signals = [messages.classify_message(text, "", custom) for text in texts]
     return [
-        ScoredMessage(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)
+        ScoredMessage(text, signal, score_feedback(text, signal, phrases))
+        for text, signal in zip(texts, signals, strict=True)
     ]
 
 
@@ -209,11 +213,14 @@ def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
 def record_feedback(store: Store, scored: list[ScoredMessage]) -> None:
     with store.transaction():
         for one in scored:
-            if not one.score.should_capture:
+            if not one.score_feedback.should_capture:
                 continue
-            event = messages.message_event(HookEvent("prompt", "", "", text=one.text), one.signal)
-            event.key, event.data["signal_score"] = "", one.score.signal_score  # with no conversation, each one counts
+            event = messages.feedback_event_from_message(HookEvent("prompt", "", "", text=one.text), one.signal)
+            event.key, event.data["signal_score"] = (
+                "",
+                one.score_feedback.signal_score,
+            )  # with no conversation, each one counts
             if one.signal.label == "none":
                 event.type = "feedback"
-                event.sentiment = "positive" if one.score.signal_score > 0 else "negative"
-            record(store, event, store.workspace.branch)
+                event.sentiment = "positive" if one.score_feedback.signal_score > 0 else "negative"
+            record_event(store, event, store.workspace.branch)

@@ -57,7 +57,7 @@ _CODE = ("assert", "failed", "fail:", "fail ", "failing", "syntaxerror", "error 
 MAX_LENGTH = 160
 
 
-def signature(output: str, failed: bool) -> str:
+def fixable_error_signature(output: str, failed: bool) -> str:
     """Returns a key for the error in a command's output, or "" if changing the command could not fix it.
 
     If the exit code is unknown, only well-known error messages count, and the mere word "error" does not.

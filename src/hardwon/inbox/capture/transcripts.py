@@ -22,12 +22,12 @@ from hardwon import clients
 from hardwon.base import clock
 from hardwon.base.hook_event import HookEvent
 from hardwon.clients.transcript import ReadProgress, SkippedLine
-from hardwon.guard.secrets import redact_all
+from hardwon.guard.secrets import redact_json
 from hardwon.inbox.capture import fixes, messages, private_files
 from hardwon.inbox.capture.calls import spool_entries_for_call
 from hardwon.store import calls, intake, marks
 from hardwon.store.database import Store
-from hardwon.store.messages import bump_turn_layout_version
+from hardwon.store.messages import bump_turn_grouping_version
 
 MAX_SKIPPED = 200  # lines named; the rest are only counted
 _WORTH_PROCESSES = 30_000_000  # unread bytes
@@ -37,7 +37,7 @@ _BATCH = 1000  # entries
 _CHUNK = 1000  # entries
 
 
-def import_new(
+def import_new_transcript_entries(
     store: Store,
     sources: list[tuple[Path, str]],
     counts: dict[str, int],
@@ -48,7 +48,7 @@ def import_new(
 
     Each chunk is committed together with its read position, so a crash neither loses nor duplicates records.
     """
-    mark_of = _bookmark_names([path for path, _ in sources])
+    mark_of = _read_position_keys([path for path, _ in sources])
     marked = {mark_of[path]: (path, client) for path, client in sources}
     waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
     versions, done = {}, {}
@@ -83,7 +83,7 @@ def import_new(
 
 
 @dataclass
-class Chunk:
+class TranscriptChunk:
     """The records read from one part of a transcript. `state` says where to resume reading."""
 
     path: Path
@@ -95,26 +95,28 @@ class Chunk:
     is_last: bool = False
 
 
-def _batch_chunks(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
+def _batch_chunks(
+    store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int
+) -> Iterator[list[TranscriptChunk]]:
     """Groups transcript chunks into batches, since one commit for each chunk would be slow."""
     setting = (store.workspace.worktrees(), messages.custom_phrases(store.workspace))
-    running: deque[Future[Chunk]] = deque()
-    batch: list[Chunk] = []
+    running: deque[Future[TranscriptChunk]] = deque()
+    batch: list[TranscriptChunk] = []
     with _reader_pool(unread) as readers:
         while waiting or running:
             while waiting and len(running) < _AHEAD:
-                running.append(readers.submit(read, *waiting.popleft(), *setting))
+                running.append(readers.submit(read_next_chunk, *waiting.popleft(), *setting))
             chunk = running.popleft().result()
-            state, chunk.state = chunk.state, redact_all(chunk.state)  # it holds calls that await a result
+            state, chunk.state = chunk.state, redact_json(chunk.state)  # it holds calls that await a result
             if not chunk.is_last:
-                running.append(readers.submit(read, chunk.path, chunk.client, state, *setting))
+                running.append(readers.submit(read_next_chunk, chunk.path, chunk.client, state, *setting))
             batch.append(chunk)
             if sum(len(one.entries) + len(one.skipped) + 1 for one in batch) >= _BATCH or not (waiting or running):
                 yield batch
                 batch = []
 
 
-def _bookmark_names(paths: list[Path]) -> dict[Path, str]:
+def _read_position_keys(paths: list[Path]) -> dict[Path, str]:
     """Maps each transcript's path to the database key under which its read position is saved.
 
     Real paths are resolved once for each folder, since there are many files.
@@ -134,7 +136,7 @@ def _store_entries(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     kinds = ["call"] * calls.add(store, made)
     located = [intake.store_entry(store, entry) for entry in entries if "message" in entry]
     if any(located) and len(kinds) < len(made):
-        bump_turn_layout_version(store)
+        bump_turn_grouping_version(store)
     rest = (entry for entry in entries if entry.keys() & {"event", "fix"})
     return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.store_entry(store, one)]
 
@@ -159,8 +161,10 @@ def _init_reader_process(*thresholds: int) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Chunk:
-    chunk = Chunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
+def read_next_chunk(
+    path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None
+) -> TranscriptChunk:
+    chunk = TranscriptChunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
     reader = clients.transcripts_module(client)
     events: list[HookEvent] = []
 
@@ -168,7 +172,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
         chunk.entries += [entry for event in events for entry in _spool_entries_for_event(event, chunk, roots, phrases)]
         events.clear()
 
-    for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
+    for item in reader.read_events(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
         if isinstance(item, HookEvent):
             events.append(item)
         elif isinstance(item, ReadProgress):
@@ -195,7 +199,7 @@ def resume_state(state: dict[str, Any]) -> dict[str, Any]:
 
 
 def _spool_entries_for_event(
-    event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str, Any] | None
+    event: HookEvent, chunk: TranscriptChunk, roots: list[str], phrases: dict[str, Any] | None
 ) -> list[dict[str, Any]]:
     state = chunk.state
     if event.result:
@@ -208,7 +212,7 @@ def _spool_entries_for_event(
         return found[:1] if event.place < state.get("labelled through", 0) else found + ([fix] if fix else [])
     if not event.text:
         return []
-    location = messages.location_entry(event, os.path.abspath(chunk.path), is_read=True)
+    location = messages.message_location_entry(event, os.path.abspath(chunk.path), is_read=True)
     location["message"]["at"] = at = _strictly_ordered_time(event, state)
     if event.kind == "scripted":  # it counts only if the hook saw it, as it does in an app
         location["message"]["if_seen"] = True
@@ -218,7 +222,7 @@ def _spool_entries_for_event(
         return [location]
     if (signal := messages.classify_message(event.text, after, phrases)).label == "none":
         return [location]
-    labelled = messages.message_event(event, signal)
+    labelled = messages.feedback_event_from_message(event, signal)
     labelled.at = at
     return [location, messages.spool_entry_for_event(event, labelled)]
 
@@ -230,7 +234,7 @@ def _strictly_ordered_time(event: HookEvent, state: dict[str, Any]) -> str:
     if event.at is None or event.at == given:
         at = max(at, last + (0.001 if "prompt" in (kind, event.kind) else 0))
     state["time"] = [event.at, event.kind, at]
-    return clock.stamp(at)
+    return clock.iso_timestamp(at)
 
 
 def _project_root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:

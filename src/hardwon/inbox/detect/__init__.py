@@ -10,7 +10,7 @@ from itertools import pairwise
 from hardwon.base.record import Record
 from hardwon.base.text import word_lists
 from hardwon.inbox.detect import cue_sentences
-from hardwon.inbox.detect.cue_sentences import LASTING, OTHER, Sentence, read
+from hardwon.inbox.detect.cue_sentences import LASTING, OTHER, Sentence, parse_tagged_sentences
 
 FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.53, 0.5, 0.4
 RULE_FROM_IF_SAID = 0.2  # for feedback that says "from now on", "remember" or the like
@@ -25,7 +25,7 @@ _UNTELLING = (OTHER, ",", ":", "filler", "please", "<number>")
 _E = 2.718281828459045
 
 
-class Signal(Record):
+class MessageClassification(Record):
     """The classification of a message.
 
     `label` is "rule", "correction", "praise" or "none", and `probability` is how likely that label is.
@@ -50,36 +50,36 @@ class Signal(Record):
         self.probability = probability
 
 
-def detect(text: str, after: str = "", weights: dict[str, str] | None = None) -> Signal:
+def classify_feedback(text: str, after: str = "", weights: dict[str, str] | None = None) -> MessageClassification:
     """Classifies a person's message.
 
     `after` is what the agent just did: "start", "acted", "failed", "rejected", or empty if unknown.
 
     `weights` take the place of the shipped ones.
     """
-    message = read(text)
+    message = parse_tagged_sentences(text)
     if not message:
-        return Signal()
-    signal = _choose_label(message, sentence_odds(features(message), weights), after)
+        return MessageClassification()
+    signal = _choose_label(message, sentence_odds(features_per_sentence(message), weights), after)
     if signal.label == "none" and after not in ("", "start") and _is_only_a_program_name(message):
-        return Signal("correction", probability=FEEDBACK_FROM)
+        return MessageClassification("correction", probability=FEEDBACK_FROM)
     return signal
 
 
-def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: str) -> Signal:
+def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: str) -> MessageClassification:
     rule = probability_any_has_label(odds["rule"])
     feedback = max(rule, probability_any_has_label(odds["feedback"], _FACTORS.get(after, 1.0)))
     if feedback < FEEDBACK_FROM:
         praise = probability_any_has_label(odds["praise"])
         if praise >= PRAISE_FROM:
-            return Signal("praise", probability=round(praise, 3))
-        return Signal(probability=round(1 - max(feedback, praise), 3))
+            return MessageClassification("praise", probability=round(praise, 3))
+        return MessageClassification(probability=round(1 - max(feedback, praise), 3))
 
     from hardwon.inbox.detect.statement import extract_rule_sentence
 
-    is_said = any(sentence.kinds & LASTING or sentence.asks_to_record for sentence in message)
+    is_said = any(sentence.kinds & LASTING or sentence.asks_to_record_rule for sentence in message)
     is_rule = rule >= (RULE_FROM_IF_SAID if is_said else RULE_FROM)
-    return Signal(
+    return MessageClassification(
         "rule" if is_rule else "correction",
         extract_rule_sentence(message, odds["rule" if is_rule else "feedback"]),
         wants_recorded=is_rule and any(map(_asks_to_remember, message)),
@@ -89,14 +89,14 @@ def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: 
 
 
 def _asks_to_remember(sentence: Sentence) -> bool:
-    return sentence.asks_to_record or "remember" in sentence.kinds
+    return sentence.asks_to_record_rule or "remember" in sentence.kinds
 
 
 def _complains_of_repeat(sentence: Sentence) -> bool:
     kinds = sentence.kinds
     if kinds & {"repeated", "told", "ignored"}:
         return True
-    if kinds & {"rulebook", "<rules>"} and not sentence.asks_to_record:
+    if kinds & {"rulebook", "<rules>"} and not sentence.asks_to_record_rule:
         return bool(kinds & {"why", "whyyou", "youerred"} or ("says" in kinds and kinds & {"youdid", "you", "not"}))
     return "again" in kinds and (sentence.cues[0][0] == "again" or bool(kinds & {"youdid", "youerred", "whyyou"}))
 
@@ -142,7 +142,7 @@ def probability_any_has_label(odds: list[float], factor: float = 1.0) -> float:
     return 1 - against
 
 
-def features(message: list[Sentence]) -> list[list[str]]:
+def features_per_sentence(message: list[Sentence]) -> list[list[str]]:
     """Returns the classifier's features for each sentence. Those made of cue words work across languages."""
     size = "size " + str(min(len(message).bit_length(), 4))
     return [[size, *_sentence_features(sentence, index == 0)] for index, sentence in enumerate(message)]

@@ -11,7 +11,7 @@ import os
 from hardwon.base.caching import cache, lru_cache
 from hardwon.base.text.sentences import extract_prose, sentences
 from hardwon.base.text.tokens import Token
-from hardwon.base.text.word_lists import fold, is_written_without_spaces
+from hardwon.base.text.word_lists import fold_text, is_written_without_spaces
 
 Word = tuple[str, int, int]  # folded form or kind, start, end
 LONGEST_PHRASE = 8
@@ -49,14 +49,14 @@ class Sentence:
         self.kinds = {kind for kind, _, _ in self.cues}
 
     def text_of_cue(self, cue: Word) -> str:
-        return fold(self.text[cue[1] : cue[2]])
+        return fold_text(self.text[cue[1] : cue[2]])
 
     @property
     def is_shouted(self) -> bool:
         return any(kind in _STRESSED and self.text[start:end].split()[-1].isupper() for kind, start, end in self.cues)
 
     @property
-    def asks_to_record(self) -> bool:
+    def asks_to_record_rule(self) -> bool:
         """Returns whether the sentence asks to record a rule, as "add it to AGENTS.md" does."""
         kinds = [kind for kind, _, _ in self.cues]
         for at, kind in enumerate(kinds):
@@ -76,7 +76,7 @@ def _has_verb_after(kinds: list[str], at: int) -> bool:
     return rest[:1] == ["note"] and rest[1] in PAUSES
 
 
-def read(message: str) -> list[Sentence]:
+def parse_tagged_sentences(message: str) -> list[Sentence]:
     text = extract_prose(message)
     if len(text) > 3000:
         text = text[:2000] + "\n" + text[-1000:]
@@ -109,15 +109,17 @@ def classifier_words(tokens: list[Token]) -> list[Word]:
 def _split_token(token: Token) -> list[Word]:
     """Splits a token into words. "don't" is one word, so that "dont" equals it; "as-tu" is two."""
     if token.text.isalpha():
-        return [(token.text if is_written_without_spaces(token.text) else fold(token.text), token.start, token.end)]
+        return [
+            (token.text if is_written_without_spaces(token.text) else fold_text(token.text), token.start, token.end)
+        ]
     bare = token.text.strip(_DECORATION).removesuffix(".")
-    word, start = fold(bare), token.start + token.text.find(bare)
+    word, start = fold_text(bare), token.start + token.text.find(bare)
     if token.kind == "word" and word.replace("-", "").replace("'", "").isalpha() and word[0] != "-":
         if word.rpartition("'")[2] in _CONTRACTIONS and "-" not in word:
             return [(word.replace("'", ""), start, start + len(bare))]
         parts = []
         for part in bare.replace("’", "-").replace("'", "-").split("-"):
-            parts += [(fold(part), start, start + len(part))] if part else []
+            parts += [(fold_text(part), start, start + len(part))] if part else []
             start += len(part) + 1
         return parts
     if token.kind == "word" and not any(map(str.isalnum, word)):
@@ -129,7 +131,7 @@ def _split_token(token: Token) -> list[Word]:
 
 
 def _end_punctuation(last: Token) -> str:
-    marks = fold(last.text) if last.kind == "stop" else ""
+    marks = fold_text(last.text) if last.kind == "stop" else ""
     return "?" if "?" in marks else "!" if "!" in marks else "." if marks else ""
 
 
@@ -175,13 +177,13 @@ class LookupTable:
         )
 
     def _lookup_value(self, key: str, default: str = "") -> str:
-        rest = self._find_value(key + "\t")
+        rest = self._rest_of_line_with_prefix(key + "\t")
         return default if rest is None else rest.decode()
 
     def _has_key_prefix(self, start: str) -> bool:
-        return self._find_value(start) is not None
+        return self._rest_of_line_with_prefix(start) is not None
 
-    def _find_value(self, text: str) -> bytes | None:
+    def _rest_of_line_with_prefix(self, text: str) -> bytes | None:
         data, start = self._data, b"\n" + text.encode(errors="replace")
         low, high, size = 0, len(data), len(start)
         while high - low > _SCANNED:

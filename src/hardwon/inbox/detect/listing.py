@@ -5,9 +5,14 @@ from __future__ import annotations
 import re
 
 from hardwon.base.text.sentences import extract_prose
-from hardwon.inbox.detect import detect
-from hardwon.inbox.detect.cue_sentences import OTHER, Sentence, read
-from hardwon.inbox.detect.statement import continues_rule, cues_of_rule_part, has_directive, refers_to_earlier_text
+from hardwon.inbox.detect import classify_feedback
+from hardwon.inbox.detect.cue_sentences import OTHER, Sentence, parse_tagged_sentences
+from hardwon.inbox.detect.statement import (
+    continues_rule,
+    cues_without_lead_in_or_closing,
+    has_directive,
+    refers_to_earlier_text,
+)
 
 MAX_ITEMS = 50
 _BULLET = re.compile(r"(?:[-*+•–]\s+|\(?\d{1,2}[.)]\s+|\d{1,2}、|\(?[a-z]\)\s+)(?:\[[ xX]\]\s+)?")
@@ -29,7 +34,9 @@ def listed_rules(message: str) -> list[str]:
     list, a line or sentence counts if the detector takes it for a rule.
     """
     lines = [part for line in extract_prose(message).splitlines() for part in _split_inline_numbered_list(line)]
-    items = _list_items(lines) if sum(bool(_BULLET.match(line)) for line in lines) > 1 else _split_rules(message)
+    items = (
+        _split_into_list_items(lines) if sum(bool(_BULLET.match(line)) for line in lines) > 1 else _split_rules(message)
+    )
     items = list(dict.fromkeys(items))
     return items[:MAX_ITEMS] if len(items) > 1 else []
 
@@ -43,7 +50,7 @@ def _split_inline_numbered_list(line: str) -> list[str]:
     return [part for at in range(len(marks) + 1) if (part := line[starts[at] : starts[at + 1]].strip(" ,;"))]
 
 
-def _list_items(lines: list[str]) -> list[str]:
+def _split_into_list_items(lines: list[str]) -> list[str]:
     items: list[str] = []
     lead_in, in_item = "", False
     for line in lines:
@@ -64,7 +71,7 @@ def _list_items(lines: list[str]) -> list[str]:
 
 def _lead_in_condition(lead_in: str) -> str:
     """Returns the condition that a list's introduction puts on its items, such as "In tests:", or empty."""
-    last = read(lead_in)[-1:]
+    last = parse_tagged_sentences(lead_in)[-1:]
     if not last:
         return ""
     text = last[0].text[last[0].cues[0][1] :].rstrip(":： ")
@@ -75,12 +82,12 @@ def _lead_in_condition(lead_in: str) -> str:
 def _split_rules(text: str) -> list[str]:
     """Splits a text into separate rules. A reason, an exception or an alternative stays with the rule before it."""
     found: list[str] = []
-    message = read(text)
+    message = parse_tagged_sentences(text)
     for at, sentence in enumerate(message):
         end = message[at + 1].cues[0][1] if at + 1 < len(message) else None
         written = sentence.text[sentence.cues[0][1] : end].strip()
-        signal, cues = detect(written), cues_of_rule_part(sentence)
-        before = cues_of_rule_part(message[at - 1]) if found else []
+        signal, cues = classify_feedback(written), cues_without_lead_in_or_closing(sentence)
+        before = cues_without_lead_in_or_closing(message[at - 1]) if found else []
         offers = any(kind in ("use", "prefer", "instead") for kind, _, _ in before + cues)
         is_alternative = before and offers and continues_rule(message[at - 1 : at + 1], before, cues, True)
         attached = is_alternative or (before and refers_to_earlier_text(sentence, cues))
@@ -94,7 +101,7 @@ def _split_rules(text: str) -> list[str]:
 
 def is_temporary(message: str, statement: str) -> bool:
     """Returns whether a statement is only about the present work, as with "for now" or "in this PR"."""
-    return any(map(_has_limiting_words, _source_sentences(message, statement)))
+    return any(map(_is_limited_to_current_task, _source_sentences(message, statement)))
 
 
 def is_standing_instruction(message: str, statement: str) -> bool:
@@ -103,10 +110,10 @@ def is_standing_instruction(message: str, statement: str) -> bool:
 
 
 def _opens_as_a_rule(sentence: Sentence) -> bool:
-    opening, said = {kind for kind, _, _ in sentence.cues[:2]}, cues_of_rule_part(sentence)
+    opening, said = {kind for kind, _, _ in sentence.cues[:2]}, cues_without_lead_in_or_closing(sentence)
     if _is_lead_in(sentence) and sentence.kinds & {"rulebook", *_ANNOUNCING}:
         return True
-    is_announced = bool(sentence.kinds & _ANNOUNCING) or sentence.asks_to_record
+    is_announced = bool(sentence.kinds & _ANNOUNCING) or sentence.asks_to_record_rule
     return (
         bool(opening & _ANNOUNCING)
         or (bool(said) and said[0][0] in _OPENINGS)
@@ -118,19 +125,22 @@ def _is_lead_in(sentence: Sentence) -> bool:
     return any(kind == ":" and sentence.text[end:].lstrip("* ")[:1] in "\r\n" for kind, _, end in sentence.cues)
 
 
-def _has_limiting_words(sentence: Sentence) -> bool:
+def _is_limited_to_current_task(sentence: Sentence) -> bool:
     cues = sentence.cues
     for cue, following in zip(cues, [*cues[1:], (":", 0, 0)], strict=True):
         if cue[0] == "fornow" and sentence.text_of_cue(cue) not in _ORDERING:
             return True
         if cue[0] == "it" and sentence.text_of_cue(cue) not in _PRONOUNS and following[0] in (OTHER, "work", "program"):
-            return not sentence.asks_to_record
+            return not sentence.asks_to_record_rule
     return False
 
 
 def _source_sentences(message: str, statement: str) -> list[Sentence]:
     """Returns the sentences of a message from which a statement was extracted, plus any introduction to its list."""
-    sentences, starts = read(message), [" ".join(one.words[-3:]) for one in read(statement)]
+    sentences, starts = (
+        parse_tagged_sentences(message),
+        [" ".join(one.words[-3:]) for one in parse_tagged_sentences(statement)],
+    )
     own = [one for one in sentences if any(start in " ".join(one.words) for start in starts)]
     lead_in = list(filter(_is_lead_in, sentences[:1]))
-    return [*lead_in, *own] if own else read(statement)
+    return [*lead_in, *own] if own else parse_tagged_sentences(statement)

@@ -11,8 +11,8 @@ from hardwon.base.record import Record
 from hardwon.base.text.negation import is_negated
 from hardwon.base.text.sentences import extract_prose
 from hardwon.base.text.tokens import tokenise
-from hardwon.base.text.word_lists import fold, is_written_without_spaces
-from hardwon.inbox.detect import Signal
+from hardwon.base.text.word_lists import fold_text, is_written_without_spaces
+from hardwon.inbox.detect import MessageClassification
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ _NO_PRAISE = frozenset(("would", "pixel"))  # "would be perfect"
 _QUOTED = re.compile(r'`[^`\n]{0,300}`|["“][^"“”\n]{0,300}["”]')
 
 
-class Score(Record):
+class FeedbackScore(Record):
     def __init__(self, signal_score: float, matches: list[dict[str, Any]], capture_reason: str) -> None:
         self.signal_score = signal_score
         self.matches = matches
@@ -49,38 +49,38 @@ class Score(Record):
         self.capture_reason = capture_reason
 
 
-def merged_phrases(custom: Any) -> Phrases:
+def load_builtin_and_custom_phrases(custom: Any) -> FeedbackPhrases:
     with open(os.path.join(os.path.dirname(__file__), "feedback-signals.json"), encoding="utf-8") as file:
-        return Phrases(json.load(file), custom)
+        return FeedbackPhrases(json.load(file), custom)
 
 
-def score(text: str, signal: Signal, phrases: Phrases) -> Score:
+def score_feedback(text: str, signal: MessageClassification, phrases: FeedbackPhrases) -> FeedbackScore:
     matches = phrases.matches(text)
     points = total_weight(matches)
     if side := phrases.polarity(points):
-        return Score(points, matches, f"{side} feedback: {points:g} reaches {phrases.thresholds[side]:g}")
-    return Score(points, matches, "" if signal.label == "none" else f"labelled as {signal.label}")
+        return FeedbackScore(points, matches, f"{side} feedback: {points:g} reaches {phrases.thresholds[side]:g}")
+    return FeedbackScore(points, matches, "" if signal.label == "none" else f"labelled as {signal.label}")
 
 
-def relabel(signal: Signal, text: str, custom: Any) -> Signal:
+def label_by_custom_phrases(signal: MessageClassification, text: str, custom: Any) -> MessageClassification:
     """Labels a message by the user's own phrases, if the classifier gave it no label."""
     if signal.label != "none":
         return signal
-    phrases = Phrases(custom)
+    phrases = FeedbackPhrases(custom)
     matches = phrases.matches(text)
     side = phrases.polarity(total_weight(matches))
     if side == "positive":
-        return Signal("praise")
+        return MessageClassification("praise")
     if side or any(match["type"] == "correction" for match in matches):
-        return Signal("correction", _sentence_with_listed_phrase(text, phrases))
+        return MessageClassification("correction", _sentence_with_listed_phrase(text, phrases))
     return signal
 
 
-def _sentence_with_listed_phrase(text: str, phrases: Phrases) -> str:
-    from hardwon.inbox.detect.cue_sentences import read
+def _sentence_with_listed_phrase(text: str, phrases: FeedbackPhrases) -> str:
+    from hardwon.inbox.detect.cue_sentences import parse_tagged_sentences
     from hardwon.inbox.detect.statement import extract_rule_sentence
 
-    message = read(text)
+    message = parse_tagged_sentences(text)
     return (
         extract_rule_sentence(message, [float(bool(phrases.matches(one.written))) for one in message])
         if message
@@ -88,7 +88,7 @@ def _sentence_with_listed_phrase(text: str, phrases: Phrases) -> str:
     )
 
 
-class Phrases:
+class FeedbackPhrases:
     """Holds the weighted phrases of a feedback-signals file.
 
     Every part of a document is optional, and unknown keys are passed over. Raises BadInput.
@@ -135,21 +135,23 @@ def total_weight(matches: list[dict[str, Any]]) -> float:
 def _normalise_message(text: str, unquoted: bool = False) -> str:
     if unquoted and (rest := _QUOTED.sub(" ", text)).strip():
         text = rest
-    return " ".join(fold(text).replace("'", "").split())
+    return " ".join(fold_text(text).replace("'", "").split())
 
 
 def _find_phrase(phrase: str, text: str) -> list[int]:
     places, at = [], text.find(phrase)
     while at >= 0:
         end = at + len(phrase)
-        whole = not _is_same_word(text[at - 1 : at], phrase[0]) and not _is_same_word(text[end : end + 1], phrase[-1])
+        whole = not _are_word_characters(text[at - 1 : at], phrase[0]) and not _are_word_characters(
+            text[end : end + 1], phrase[-1]
+        )
         if whole:
             places.append(at)
         at = text.find(phrase, end if whole else at + 1)
     return places
 
 
-def _is_same_word(*letters: str) -> bool:
+def _are_word_characters(*letters: str) -> bool:
     """Returns whether two characters belong to one word.
 
     Chinese and Japanese have no spaces, so there a phrase may start anywhere.

@@ -50,10 +50,10 @@ _BREAKS = (*PAUSES, "filler")
 
 def extract_rule_sentence(message: list[Sentence], odds: list[float]) -> str:
     """Extracts the sentence that most likely states the rule, with a neighbour if that completes it."""
-    cuts = [cues_of_rule_part(sentence) for sentence in message]
+    cuts = [cues_without_lead_in_or_closing(sentence) for sentence in message]
     likeliest = odds.index(max(odds))
     # Beside "make that a rule" or "wrong", the neighbour holds the substance. Further off it is another matter.
-    reach = 2 if message[likeliest].asks_to_record else 1
+    reach = 2 if message[likeliest].asks_to_record_rule else 1
     said = [
         index
         for index, sentence in enumerate(message)
@@ -144,9 +144,9 @@ def _statement_text(sentence: Sentence, cues: list[Word]) -> str:
     return text
 
 
-def cues_of_rule_part(sentence: Sentence) -> list[Word]:
+def cues_without_lead_in_or_closing(sentence: Sentence) -> list[Word]:
     cues = _without_lead_in(
-        _without_request_to_record(sentence) if sentence.asks_to_record else sentence.cues, sentence
+        _without_request_to_record(sentence) if sentence.asks_to_record_rule else sentence.cues, sentence
     )
     for at in range(max(len(cues) - 2, 1), len(cues)):
         if cues[at - 1][0] in _BREAKS and cues[at][0] in ("remember", "repeated"):

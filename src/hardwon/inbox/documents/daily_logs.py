@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from hardwon.base import clock, dates, files
 from hardwon.base.errors import BadInput
 from hardwon.base.text import word_lists
-from hardwon.base.text.word_lists import fold
+from hardwon.base.text.word_lists import fold_text
 from hardwon.guard.secrets import redact
 
 FOLDER = "memory"
@@ -31,7 +31,7 @@ _RULER = re.compile(r"[\s|:=*_-]*")
 
 def _word_pattern(pattern: str) -> re.Pattern[str]:
     """Compiles a regex that matches only whole words, except in scripts that are written without spaces."""
-    pattern = re.sub(r"\n\s*", "", fold(pattern))
+    pattern = re.sub(r"\n\s*", "", fold_text(pattern))
     return re.compile(rf"(?:(?<![a-z0-9_/-])|(?![a-z]))(?:{pattern})(?:(?![a-z0-9_/-])|(?<![a-z]))")
 
 
@@ -68,7 +68,7 @@ def parse_day(typed_date: str) -> date:
     try:
         numbers = re.match(r"\s*(\d{4})\W?(\d\d)\W?(\d\d)(?!\d)|\s*(\d{4})年(\d\d?)月(\d\d?)", typed_date)
         written = "-".join(filter(None, numbers.groups())) if numbers else typed_date
-        return date.fromisoformat(clock.stamp(dates.parse(written))[:10])
+        return date.fromisoformat(clock.iso_timestamp(dates.parse(written))[:10])
     except ValueError as error:
         raise BadInput("bad_date", str(error)) from None
 
@@ -78,7 +78,7 @@ def logs_of_day(root: Path, day: date) -> list[Path]:
     return [path for path, found in dated if found and "-".join(found.groups()) == day.isoformat()]
 
 
-def list_all(root: Path) -> list[Path]:
+def find_daily_logs(root: Path) -> list[Path]:
     return [path for path in _markdown_files(root) if is_log(path)]
 
 
@@ -87,20 +87,20 @@ def is_log(path: Path) -> bool:
     return named and path.suffix.lower() == ".md"
 
 
-def read(path: Path) -> list[Passage]:
+def read_log_passages(path: Path) -> list[Passage]:
     """Reads a daily log's passages. Raises BadInput."""
     text = files.read_text(path, MAX_BYTES, "a daily log")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BadInput.in_file("bad_encoding", path, line, "a NUL character is here; save the file as UTF-8 text")
-    return list(passages(text))
+    return list(split_into_passages(text))
 
 
-def passages(markdown: str) -> Iterator[Passage]:
+def split_into_passages(markdown: str) -> Iterator[Passage]:
     """Splits a log into passages. Code blocks, comments, colour codes and front matter are left out."""
     sections: dict[int, str] = {}  # the kind that each open heading gives, by level
     lead_in = (0, "")  # the indent that its items exceed, and their kind
-    for number, level, indent, text in _split_lines(markdown):
+    for number, level, indent, text in _parse_markdown_lines(markdown):
         plain = _OPENING.sub("", text, count=1)
         labelled = _LABELLED.fullmatch(plain)
         label = _passage_kind(_LABELS, labelled[1]) if labelled and len(labelled[1].split()) <= 4 else ""
@@ -123,7 +123,7 @@ def passages(markdown: str) -> Iterator[Passage]:
 
 
 def _make_passage(number: int, text: str, said: str, label: str, inherited: str) -> Passage | None:
-    folded = fold(said).strip(" .!。\"'“”")
+    folded = fold_text(said).strip(" .!。\"'“”")
     if not any(map(str.isalpha, folded)) or _NOTHING.fullmatch(folded):
         return None
     is_order = bool(_ORDER.match(folded)) and not _NO_ORDER.match(folded) and not folded.endswith(("?", "？"))
@@ -134,11 +134,11 @@ def _make_passage(number: int, text: str, said: str, label: str, inherited: str)
 
 
 def _passage_kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
-    folded = fold(text)
+    folded = fold_text(text)
     return next((kind for kind, pattern in cues.items() if pattern.search(folded)), "")
 
 
-def _split_lines(markdown: str) -> list[tuple[int, int, int, str]]:
+def _parse_markdown_lines(markdown: str) -> list[tuple[int, int, int, str]]:
     """Splits Markdown into lines, each with its number, heading level, indent and text.
 
     A line that was only wrapped is joined to the one before.

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hardwon.base import files, git
-from hardwon.inbox.documents.passages import Passage, passages
+from hardwon.inbox.documents.passages import Passage, split_into_passages
 from hardwon.store.items import clip_text
 
 MAX_BYTES = 500_000
@@ -34,8 +34,8 @@ _LIMITS = re.compile(r"(?i)\b(?:except\w*|unless|but|however|only|no longer|fine
 def find(root: Path) -> list[Path]:
     """Finds the project's instruction files, those in the root folder first."""
     patterns = [f":(glob,icase)**/{name}" for name in _NAMES + _RULE_FILES]
-    listed = git.list_names(str(root), "ls-files", "-z", "--", *patterns) or []
-    tracked = [name for name in listed if not (is_vendored(name) or _is_manual_page(root, name))]
+    listed = git.run_and_list_names(str(root), "ls-files", "-z", "--", *patterns) or []
+    tracked = [name for name in listed if not (is_vendored(name) or _is_documentation_page(root, name))]
     own = [path.relative_to(root).as_posix() for pattern in _RULE_FILES for path in sorted(root.glob(pattern))]
     names = sorted([*_AT_ROOT, *own, *_without_vendored(root, tracked)], key=folder_governed_by_file)
     return [path for name in dict.fromkeys(names) if (path := root / name).is_file() and files.is_within(path, root)]
@@ -62,7 +62,7 @@ def folder_governed_by_file(name: str) -> str:
     return posixpath.dirname(name) if posixpath.basename(name).lower() in _NAMES else ""
 
 
-def _is_manual_page(root: Path, name: str) -> bool:
+def _is_documentation_page(root: Path, name: str) -> bool:
     """Returns whether a file such as agents.md is a page of a manual: it has a lower-case name and sits among other
     pages.
     """
@@ -82,7 +82,7 @@ def _without_vendored(root: Path, names: list[str]) -> list[str]:
 
 
 @dataclass
-class Line:
+class InstructionLine:
     file: str
     passage: Passage
 
@@ -103,7 +103,9 @@ class InstructionLines:
 
     def __init__(self, texts: dict[str, str]) -> None:
         self.texts = texts
-        self.all = [Line(name, passage) for name, text in texts.items() for passage in passages(text)]
+        self.all = [
+            InstructionLine(name, passage) for name, text in texts.items() for passage in split_into_passages(text)
+        ]
         self._by_quote = {normalise_for_comparison(line.quote): line for line in reversed(self.all)}
 
     @classmethod
@@ -112,9 +114,11 @@ class InstructionLines:
         paths = [*find(Path(root)), *(Path(root, name) for name in also if name)]
         real = [os.path.realpath(path) for path in paths if os.path.isfile(path) and files.is_within(path, root)]
         small = [path for path in dict.fromkeys(real) if os.path.getsize(path) <= MAX_BYTES]
-        return cls({Path(path).relative_to(os.path.realpath(root)).as_posix(): files.text_of(path) for path in small})
+        return cls(
+            {Path(path).relative_to(os.path.realpath(root)).as_posix(): files.text_or_empty(path) for path in small}
+        )
 
-    def find(self, quote: str) -> Line | None:
+    def find(self, quote: str) -> InstructionLine | None:
         """Finds the line that a rule quotes, even if it has moved or been re-wrapped. Returns None if it is gone."""
         if line := self._by_quote.get(wanted := normalise_for_comparison(quote)):
             return line
@@ -126,13 +130,13 @@ class InstructionLines:
                     return line
             elif (
                 wanted in text
-                and (rest := _sentences_without(line.passage.sentences, wanted))
+                and (rest := _join_sentences_except(line.passage.sentences, wanted))
                 and not _LIMITS.search(rest)
             ):
                 return line
         return None
 
-    def find_reworded(self, quote: str, file: str, taken: set[str]) -> Line | None:
+    def find_reworded(self, quote: str, file: str, taken: set[str]) -> InstructionLine | None:
         """Finds the line in `file` that is most like a quote, as its edited version. Lines in `taken` are skipped."""
         matcher = difflib.SequenceMatcher(b=normalise_for_comparison(quote).split(), autojunk=False)
         best, found = _ALIKE, None
@@ -155,10 +159,10 @@ def normalise_for_comparison(text: str) -> str:
 
 def tracked_files(root: str, names: Iterable[str]) -> set[str]:
     specs = [f":(literal){name}" for name in set(names) if name and not os.path.isabs(name) and ".." not in name]
-    return set(git.list_names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
+    return set(git.run_and_list_names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
 
 
-def _sentences_without(sentences: list[str], wanted: str) -> str:
+def _join_sentences_except(sentences: list[str], wanted: str) -> str:
     """Joins the sentences without the run of them that equals `wanted`. Returns empty if no run does."""
     for first in range(len(sentences)):
         for last in range(first + 1, len(sentences) + 1):

@@ -15,9 +15,9 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import MATCHING, Rule
 from hardwon.inbox.detect.cue_sentences import detect_language
 from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_governed_by_file, is_vendored
-from hardwon.inbox.documents.passages import Passage, passages
+from hardwon.inbox.documents.passages import Passage, split_into_passages
 from hardwon.inbox.drafting.draft import limit_to_folder
-from hardwon.inbox.grammar import draft
+from hardwon.inbox.grammar import draft_rule
 
 MAX_FILES = 50
 _IMPORT = re.compile(r"(?<![^\s(])@([^\s`]+)")
@@ -68,7 +68,7 @@ class DraftedLine:
 
 
 @dataclass
-class Instructions:
+class ParsedInstructions:
     """The parsed lines of an instruction file and of the files that it imports.
 
     `named` holds every imported path, even missing ones, so that a change to any of them can be detected.
@@ -79,12 +79,12 @@ class Instructions:
     named: list[Path] = field(default_factory=list)
 
 
-def read(path: Path, root: Path) -> Instructions:
+def draft_rules_from_file(path: Path, root: Path) -> ParsedInstructions:
     """Reads the rules in an instruction file and its imports, in order and without repeats.
 
     Raises BadInput if `path` cannot be read, but not if an import cannot.
     """
-    found, root = Instructions(), root.resolve()
+    found, root = ParsedInstructions(), root.resolve()
     path = path.parent.resolve() / path.name
     _read_with_imports(path, _folder_governed_by(path, root), root, (root, path.parent), found)
     seen: set[str] = set()
@@ -95,17 +95,19 @@ def read(path: Path, root: Path) -> Instructions:
     return found
 
 
-def _read_with_imports(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found: Instructions) -> None:
+def _read_with_imports(
+    path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found: ParsedInstructions
+) -> None:
     try:
         text = files.read_text(path, MAX_BYTES, "an instruction file")
     except OSError as error:
         raise BadInput.in_file("unreadable", path, 0, str(error.strerror)) from None
     found.files[real := path.resolve()] = folder
     globs = _front_matter_globs(text)
-    for passage in passages(text):
+    for passage in split_into_passages(text):
         if globs:
             passage.heading = " > ".join(filter(None, [f"For the files {globs}", passage.heading]))
-        found.lines.append(draft_line(real, folder, passage, can_draft=not globs))
+        found.lines.append(draft_rules_for_passage(real, folder, passage, can_draft=not globs))
         for name in _IMPORT.findall(_CODE.sub("", passage.text)):
             found.named.append(named := path.parent / name.rstrip(".,;:)"))
             imported = _importable_path(named, allowed)
@@ -141,7 +143,7 @@ def _importable_path(path: Path, allowed: tuple[Path, ...]) -> Path | None:
         return None
 
 
-def draft_line(file: Path, folder: str, passage: Passage, can_draft: bool) -> DraftedLine:
+def draft_rules_for_passage(file: Path, folder: str, passage: Passage, can_draft: bool) -> DraftedLine:
     parts = passage.cells or (passage,)
     drafted = [one for part in parts for one in _draft_rules(part)] if can_draft and not passage.is_conditional else []
     rules = [one for rule, _ in drafted if (one := limit_to_folder(rule, folder))]
@@ -161,7 +163,7 @@ def _draft_rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
     sentences = passage.sentences
     enforced = cache(_enforceable_rule)  # each sentence is also read as its neighbours' context
     for at, sentence in enumerate(sentences):
-        first = passage.with_heading_verb(sentence) if at == 0 else sentence
+        first = passage.prefix_with_heading_directive(sentence) if at == 0 else sentence
         own = enforced(first)
         following = [one for one in sentences[at + 1 : at + 3] if not enforced(one)]
         rule: Rule | None
@@ -179,7 +181,7 @@ def _draft_rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
 
 
 def _enforceable_rule(text: str) -> Rule | None:
-    rule = draft(text) if text.strip() else None
+    rule = draft_rule(text) if text.strip() else None
     return rule if rule and not rule.is_advice and rule.enforce != "remind" else None
 
 

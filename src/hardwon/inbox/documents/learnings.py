@@ -9,17 +9,17 @@ FOLDER = ".learnings"
 OF_THE_SKILL = ("learnings.md", "errors.md", "feature_requests.md")
 
 
-def find(root: Path) -> list[Path]:
-    found = (path for path in sorted((root / FOLDER).rglob("*")) if is_note(path))
+def find_learning_notes(root: Path) -> list[Path]:
+    found = (path for path in sorted((root / FOLDER).rglob("*")) if is_learning_note(path))
     return [path for path in found if path.is_file() and files.is_within(path, root)]
 
 
-def is_note(path: Path) -> bool:
+def is_learning_note(path: Path) -> bool:
     is_markdown = path.suffix.lower() == ".md" and FOLDER in path.absolute().parts
     return is_markdown and path.name.lower() not in (*OF_THE_SKILL, "readme.md")
 
 
-def sections(markdown: str) -> list[tuple[int, str, str]]:
+def split_into_sections(markdown: str) -> list[tuple[int, str, str]]:
     """Returns the line, the headings and the text of each section that has text."""
     from markdown_it import MarkdownIt  # `init` and `audit` need only the names above
 

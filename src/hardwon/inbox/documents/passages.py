@@ -81,7 +81,7 @@ class Passage:
     def sentences(self) -> list[str]:
         return sentence_texts(self.text)
 
-    def with_heading_verb(self, sentence: str) -> str:
+    def prefix_with_heading_directive(self, sentence: str) -> str:
         """Prefixes a sentence with the instruction in its heading: "Run `x`" under "Never" becomes "Never run `x`"."""
         opening = re.split(r"\s[-–—(]|[,;:.]\s", sentence)[0]
         negated = find_negations([token.folded for token in tokenise(opening)])
@@ -104,7 +104,7 @@ def without_sync_block_and_front_matter(markdown: str) -> str:
     return _SKIPPED.sub(lambda found: "\n" * found[0].count("\n"), markdown)
 
 
-def passages(markdown: str) -> list[Passage]:
+def split_into_passages(markdown: str) -> list[Passage]:
     """Splits an instruction file into passages. Front matter, comments and Hardwon's own block are left out."""
     tokens = MarkdownIt("commonmark").enable("table").parse(without_sync_block_and_front_matter(markdown))
     found: list[Passage] = []
@@ -161,7 +161,11 @@ def _table_row_to_passage(line: int, columns: list[str], written: list[str], hea
 
 
 def _cell_is_row_condition(cell: Passage) -> bool:
-    is_place = _PLACE.fullmatch(cell.text) and cell.with_heading_verb(cell.text) == cell.text and cell.text[0] != "@"
+    is_place = (
+        _PLACE.fullmatch(cell.text)
+        and cell.prefix_with_heading_directive(cell.text) == cell.text
+        and cell.text[0] != "@"
+    )
     return bool(is_place or _is_condition(cell.text) or _LIMITING_COLUMN.search(cell.context))
 
 

@@ -15,7 +15,7 @@ from hardwon.guard import examples
 from hardwon.guard.examples import Example, failing_examples
 from hardwon.guard.secrets import redact
 from hardwon.rules import changes, fields, frontmatter, rulefile
-from hardwon.rules.fields import to_short_form, validate_fields
+from hardwon.rules.fields import flatten_single_match_entry, validate_fields
 from hardwon.store.items import Item
 from hardwon.store.proposals import Proposal
 
@@ -98,7 +98,7 @@ class Draft:
         return replace(unread, rule=rule)
 
     @property
-    def was_drafted_unasked(self) -> bool:
+    def was_drafted_automatically(self) -> bool:
         """Returns whether Hardwon drafted this by itself, rather than at a person's or an agent's request.
 
         Such a draft never amends a rule or replaces a proposal.
@@ -132,12 +132,12 @@ class Draft:
         return [*(piece for item in self.items for piece in item.as_evidence), *self.evidence]
 
 
-def matchers(rule: Rule) -> dict[str, Any]:
+def matcher_fields_of(rule: Rule) -> dict[str, Any]:
     """Returns the fields that decide which calls match."""
     return {name: rule.fields[name] for name in MATCHER_FIELDS if name in rule.fields}
 
 
-def with_examples_of(old: Rule, new: Rule) -> Rule:
+def carry_over_valid_examples(old: Rule, new: Rule) -> Rule:
     """Returns the new rule with the old rule's examples added, except those that it would now get wrong."""
     untrue = examples.failing_examples(new.with_fields(examples=old.examples))
     merged = {}
@@ -158,7 +158,7 @@ def as_advice(rule: Rule, folders: Sequence[str] = ()) -> Rule:
 
 def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
     """Adds the command that prompted a rule to its examples, if it is short and safe to commit."""
-    cases = [examples.example_from_action(action) for action in recent if action.command]
+    cases = [examples.example_from_tool_call(action) for action in recent if action.command]
     fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
     known = rule.examples.get("match", [])
     new = [case for case in fit if case not in known and not rule.requires and examples.matches_example(rule, case)][:1]
@@ -179,7 +179,7 @@ def _unknown_field_errors(front: frontmatter.FrontMatter, name: str) -> list[str
         if key.strip().lower() not in (*DEFAULTS, *_WORDING):
             near = difflib.get_close_matches(key.lower(), DEFAULTS, 1)
             hint = f"did you mean `{near[0]}`?" if near else "`hardwon guide` lists the fields"
-            problems.append(f"{name}:{front.line(key)}: unknown field {key!r}; {hint}")
+            problems.append(f"{name}:{front.line_number_of(key)}: unknown field {key!r}; {hint}")
     return problems
 
 
@@ -189,11 +189,13 @@ def _parse_new_rule(text: str, layout: rulefile.FileLayout, name: str) -> Rule:
         raise BadInput("bad_rule", warnings[0])
     if "match" in rule.fields and not rule.match:  # in a person's file this is a note
         hint = "give an entry, such as {command: 'npm install'}"
-        raise BadInput("bad_rule", f"{name}:{layout.front.line('match')}: match: text matches nothing; {hint}")
+        raise BadInput(
+            "bad_rule", f"{name}:{layout.front.line_number_of('match')}: match: text matches nothing; {hint}"
+        )
     if not any(map(str.isalnum, layout.title)):
         raise BadInput("bad_rule", f"{name}:1: it has no title; add a line `# TITLE` below the front matter")
     kept = {key: value for key, value in rule.fields.items() if key.strip().lower() not in (*_WORDING, "quote")}
-    return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.to_short_form(kept))
+    return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.flatten_single_match_entry(kept))
 
 
 def _limit_to_folder_of_items(items: Sequence[Item], rule: Rule) -> Rule:
@@ -226,10 +228,12 @@ def _parse_amendment(old: Rule, text: str, layout: rulefile.FileLayout, name: st
     try:
         new = changes.Change(given, title or None, body or None).applied_to(old)
     except fields.BadField as error:
-        raise BadInput("bad_rule", f"{name}:{layout.front.line(error.field)}: {error.message}") from None
+        raise BadInput("bad_rule", f"{name}:{layout.front.line_number_of(error.field)}: {error.message}") from None
     if "match" in given:
-        new = Rule(new.slug, new.title, new.body, new.fields if old.match else fields.to_short_form(new.fields))
-    return with_examples_of(old, new) if given.get("examples") else new
+        new = Rule(
+            new.slug, new.title, new.body, new.fields if old.match else fields.flatten_single_match_entry(new.fields)
+        )
+    return carry_over_valid_examples(old, new) if given.get("examples") else new
 
 
 def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
@@ -250,7 +254,7 @@ def _limit_fields_to_folder(rule: Rule, folder: str) -> Rule | None:
     }
     fields["scope"] = _limit_globs_to_folder(rule.scope, folder)
     try:
-        found = Rule(rule.slug, rule.title, rule.body, to_short_form(validate_fields(fields)))
+        found = Rule(rule.slug, rule.title, rule.body, flatten_single_match_entry(validate_fields(fields)))
     except BadInput:
         return None
     # An example that is wrong inside the folder was written from the project's root, and stays as it was.

@@ -15,16 +15,16 @@ must match the lines commented on. To change a rule, add `--amend SLUG` and give
 only the fields that change, with examples. Only the person puts a draft in force."""
 
 
-def text() -> str:
+def guide_text() -> str:
     prose = files(__package__).joinpath("guide.md").read_text(encoding="utf-8").strip()
     top = _format_field_list(RULE_FIELDS[name] for name in _DRAFTED)
     entry = _format_field_list(field for field in ENTRY_FIELDS.values() if field.name not in ("when", "new"))
     return prose.replace("{rule fields}", top).replace("{entry fields}", entry)
 
 
-def text_for_agent() -> str:
+def guide_text_for_agent() -> str:
     """Returns the guide for a model that can run commands."""
-    return f"{text()}\n\n{_PROPOSING}"
+    return f"{guide_text()}\n\n{_PROPOSING}"
 
 
 def _format_field_list(fields: Iterable[Field]) -> str:

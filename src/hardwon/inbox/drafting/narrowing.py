@@ -32,12 +32,14 @@ _LOOKING = ("view", "info", "list", "ls", "show", "status", "get", "describe", "
 
 
 @dataclass
-class Narrowing:
+class NarrowingSuggestion:
     words: str
     change: Change
 
 
-def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[Narrowing]:
+def suggest_narrowings(
+    rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False
+) -> list[NarrowingSuggestion]:
     """Returns the changes that would let an example pass, the smallest first.
 
     `by_name` is for an example that lacks the text that matched: then only its command, file or tool can be exempted.
@@ -45,28 +47,28 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
     failing = examples.failing_examples(rule, wrappers)
     options: dict[int, list[Step]] = {}
     for at in matching_entries(rule, example, wrappers, by_name):
-        possible = _NarrowingSteps(rule.entries[at], example, wrappers)
+        possible = _EntryNarrower(rule.entries[at], example, wrappers)
         options[at] = []
         for step in possible.candidates(by_name):
             with suppress(BadInput):  # the entry cannot take that field
-                changed = _build_change(rule, {at: step}).applied_to(rule)
+                changed = _rule_change_from_steps(rule, {at: step}).applied_to(rule)
                 alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
                 still_matches = matching_entries(alone, example, wrappers, by_name)
                 broken = [one for one in examples.failing_examples(changed, wrappers) if one not in failing]
-                if not (still_matches or possible.lets_worse_command_pass(step[1])) and broken in (
+                if not (still_matches or possible.lets_riskier_command_pass(step[1])) and broken in (
                     [],
                     [("match", example)],
                 ):
                     options[at].append(step)
     found = []
     for steps in itertools.islice(itertools.product(*options.values()), MAX_OFFERED if options else 0):
-        change = _build_change(rule, dict(zip(options, steps, strict=True)))
+        change = _rule_change_from_steps(rule, dict(zip(options, steps, strict=True)))
         changed = change.applied_to(rule)
         broken = [
             one for one in examples.failing_examples(changed, wrappers) if one not in (*failing, ("match", example))
         ]
         if not (broken or changed.is_advice):
-            found.append(Narrowing(", and ".join(dict.fromkeys(words for words, _ in steps)), change))
+            found.append(NarrowingSuggestion(", and ".join(dict.fromkeys(words for words, _ in steps)), change))
     return found
 
 
@@ -81,7 +83,7 @@ def matching_entries(rule: Rule, example: Example, wrappers: Sequence[str] = (),
     return examples.entries_matching(rule, example, wrappers)
 
 
-def _build_change(rule: Rule, steps: dict[int, Step]) -> Change:
+def _rule_change_from_steps(rule: Rule, steps: dict[int, Step]) -> Change:
     """Applies narrowing steps to a rule's entries, and returns the resulting change. Raises BadInput.
 
     The rule keeps its short form if that can express the result.
@@ -92,14 +94,14 @@ def _build_change(rule: Rule, steps: dict[int, Step]) -> Change:
     given = {name: value for name, value in rule.fields.items() if name not in SHORT_FORM}
     new = fields.validate_fields(given | {"match": entries})
     if not rule.match:
-        new = fields.to_short_form(new)
+        new = fields.flatten_single_match_entry(new)
         if "match" in rule.fields and "match" in new:
             raise BadInput("bad_rule", "`match` holds a note")
         new |= {"match": rule.fields["match"]} if "match" in rule.fields else {}
     return Change.between(rule, Rule(rule.slug, rule.title, rule.body, new))
 
 
-class _NarrowingSteps:
+class _EntryNarrower:
     """Generates candidate changes to one match entry, each of which might let an example pass."""
 
     def __init__(self, entry: Entry, example: Example, wrappers: Sequence[str]) -> None:
@@ -124,7 +126,7 @@ class _NarrowingSteps:
         if not by_name:  # late, since a pattern is often meant as the start of longer words
             yield from self._add_word_boundary(at_start=False)
 
-    def lets_worse_command_pass(self, narrowed: Fields) -> bool:
+    def lets_riskier_command_pass(self, narrowed: Fields) -> bool:
         """Returns whether a narrowed entry would also let through the command with an extra target or `--force`."""
         if self.entry.kinds != ("command",) or "command" not in self.entry.fields or narrowed.get("folder"):
             return False
@@ -177,9 +179,11 @@ class _NarrowingSteps:
 
     def _example_text(self) -> str:
         if self.entry.kinds == ("message",):
-            from hardwon.guard.effects.commits import command_message
+            from hardwon.guard.effects.commits import commit_tag_or_pr_message
 
-            return next((found[0] or "" for place in self.places if (found := command_message(self.call, place))), "")
+            return next(
+                (found[0] or "" for place in self.places if (found := commit_tag_or_pr_message(self.call, place))), ""
+            )
         return {"tool": self.call.input_text, "reply": self.call.reply}.get(self.entry.kinds[0]) or ""
 
     def _exempt_files(self) -> Iterator[Step]:
@@ -209,9 +213,9 @@ class _NarrowingSteps:
             len(words) > _MAX_WORDS or not all(words) or self._adds_nothing_to_pattern(words) for words in spelled
         ):
             return
-        tried = [list(dict.fromkeys(f"{_as_pattern(words)} $" for words in spelled))]
+        tried = [list(dict.fromkeys(f"{_command_pattern_from_words(words)} $" for words in spelled))]
         if given and len(spelled) == 1 and (looking := _words_making_command_read_only(spelled[0])):
-            tried.append([_as_pattern(looking)])
+            tried.append([_command_pattern_from_words(looking)])
         for exempt in tried:
             # Beside `line`, every command of the line must be exempt for it to pass.
             changed = self._entry_with_fields(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
@@ -257,7 +261,7 @@ def _words_making_command_read_only(words: list[str]) -> list[str]:
     return [*plain[:2], flags[0]] if flags else []
 
 
-def _as_pattern(words: list[str]) -> str:
+def _command_pattern_from_words(words: list[str]) -> str:
     """Turns a command's words into a pattern.
 
     A `*` stands for what was redacted, and for the rest of a long word or of one with several lines.

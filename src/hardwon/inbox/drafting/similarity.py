@@ -13,8 +13,8 @@ from hardwon.base.rule import Entry, Rule
 from hardwon.guard.matchers import values
 from hardwon.inbox.grammar import (
     TitleMeaning,
-    alternatives_group,
     are_distinct_subjects,
+    exclusive_choice_group_id,
     is_help_or_dry_run,
     must_match_exactly,
     parse_title,
@@ -29,7 +29,7 @@ _MAX_CANDIDATES = 300
 _LONG = 6  # with this many terms in common, one more does not make another lesson
 
 
-def titles_agree(a: str, b: str) -> bool:
+def titles_are_equivalent(a: str, b: str) -> bool:
     """Returns whether two titles say the same thing in the same or similar words."""
     return (
         _have_same_meaning(parse_title(a), parse_title(b))
@@ -110,7 +110,7 @@ class SimilarityIndex(Generic[Key]):
             if not cover_different_folders(rule, self._rules[at], "folder", "paths")
         ]
 
-    def related(self, rule: Rule) -> list[Key]:
+    def find_related_rules(self, rule: Rule) -> list[Key]:
         """Returns up to MAX_RELATED similar rules, the closest first."""
         said = parse_title(rule.title)
         shared: Counter[int] = Counter()
@@ -144,7 +144,9 @@ def _have_opposite_meaning(a: TitleMeaning, b: TitleMeaning) -> bool:
         # "Never A before B" agrees with "B before A".
         return flipped != _have_reversed_order(a, b) and (flipped or not (a.banned or b.banned))
     if (swap := _differing_terms(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
-        return alternatives_group(swap[0]) is not None and alternatives_group(swap[0]) == alternatives_group(swap[1])
+        return exclusive_choice_group_id(swap[0]) is not None and exclusive_choice_group_id(
+            swap[0]
+        ) == exclusive_choice_group_id(swap[1])
     return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _have_reversed_order(a, b)
 
 
@@ -183,8 +185,8 @@ def _near_match_keys(said: TitleMeaning) -> Iterator[Hashable]:
         whole = sum(map(hash, said.terms))
         yield whole
         for term in said.terms:
-            if alternatives_group(term) is not None:
-                yield whole - hash(term), alternatives_group(term)
+            if exclusive_choice_group_id(term) is not None:
+                yield whole - hash(term), exclusive_choice_group_id(term)
             if not must_match_exactly(term):
                 yield whole - hash(term), term[:2]
                 if len(said.terms) > _LONG:

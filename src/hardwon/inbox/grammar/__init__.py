@@ -25,14 +25,14 @@ from hardwon.guard.examples import example_from_pattern
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.clauses import Clause, split_clauses
 from hardwon.inbox.grammar.commands import identifying_words, is_help_or_dry_run
-from hardwon.inbox.grammar.matchers import Matchers, fields_with_examples
-from hardwon.inbox.grammar.prohibition import RecentCalls, find_prohibition, recommended_things
+from hardwon.inbox.grammar.matchers import DraftedMatchers, fields_with_examples
+from hardwon.inbox.grammar.prohibition import RecentCalls, find_prohibition, recommended_object_tokens
 from hardwon.inbox.grammar.requirement import find_requirement
-from hardwon.inbox.grammar.tagging import read
+from hardwon.inbox.grammar.tagging import tag_sentence
 from hardwon.inbox.grammar.title_meaning import (
     TitleMeaning,
-    alternatives_group,
     are_distinct_subjects,
+    exclusive_choice_group_id,
     must_match_exactly,
     parse_title,
 )
@@ -40,11 +40,11 @@ from hardwon.inbox.grammar.vocabulary import VERBS, Token, object_tokens, tokens
 from hardwon.inbox.grammar.wording import rule_type_from_tokens, title_and_body
 from hardwon.rules.fields import validate_fields
 
-__all__ = ["Interpretation", "draft", "is_help_or_dry_run", "recommended_commands", "rule_type"]
+__all__ = ["Interpretation", "draft_rule", "is_help_or_dry_run", "recommended_commands", "rule_type"]
 __all__ += [
     "TitleMeaning",
-    "alternatives_group",
     "are_distinct_subjects",
+    "exclusive_choice_group_id",
     "interpret_sentence",
     "must_match_exactly",
     "parse_title",
@@ -61,7 +61,7 @@ _POINTING = ("that", "this", "those", "these", "them", "it")
 _MAX_QUOTED = 4
 
 
-def draft(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
+def draft_rule(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
     return interpret_sentence(sentence, recent).rule
 
 
@@ -71,13 +71,13 @@ def interpret_sentence(sentence: str, recent: Sequence[ToolCall] = ()) -> Interp
     if not sentence:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
     done = RecentCalls(recent)
-    tokens = read(sentence[:MAX_SENTENCE], done.programs)
+    tokens = tag_sentence(sentence[:MAX_SENTENCE], done.programs)
     stated = without_questions(sentence, tokens)
-    fields, at, meant = _enforcing_fields(stated, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
+    fields, at, meant = _draft_enforcement_fields(stated, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
     is_enforced = fields.get("enforce", "remind") != "remind"
     if meant:
         sentence = f"{sentence[: meant.start]}`{meant.values[0]}`{sentence[meant.end :]}"
-        tokens = read(sentence, done.programs)
+        tokens = tag_sentence(sentence, done.programs)
     title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
     fields = {
         "type": rule_type_from_tokens(tokens) if stated else "CHECK",
@@ -99,7 +99,7 @@ def without_matchers(rule: Rule) -> dict[str, Any]:
 
 def rule_type(text: str) -> str:
     """Returns MUST, NEVER, CHECK or PREFER, by the wording."""
-    return rule_type_from_tokens(read(_strip_markdown(text)[:MAX_SENTENCE]))
+    return rule_type_from_tokens(tag_sentence(_strip_markdown(text)[:MAX_SENTENCE]))
 
 
 @lru_cache(maxsize=50_000)
@@ -107,7 +107,9 @@ def recommended_commands(text: str) -> tuple[str, ...]:
     """Returns the commands that a rule's text tells the agent to run."""
     if vocabulary.PROGRAMS.isdisjoint(re.findall(r"[a-z0-9_-]+", text.lower())):
         return ()
-    offered = tokens_tagged(recommended_things(split_clauses(read(_strip_markdown(text)[:MAX_SENTENCE]))), "command")
+    offered = tokens_tagged(
+        recommended_object_tokens(split_clauses(tag_sentence(_strip_markdown(text)[:MAX_SENTENCE]))), "command"
+    )
     return tuple(" ".join(identifying_words(token.values[0])) for token in offered)
 
 
@@ -118,7 +120,7 @@ def _strip_markdown(text: str) -> str:
     return re.sub(r"(`[^`]*`)|(?<![\w/*])\*\*([^*/\s][^*]*)\*\*", lambda found: found[1] or found[2], text)
 
 
-def _enforcing_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str, Any], int, Token | None]:
+def _draft_enforcement_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str, Any], int, Token | None]:
     """Drafts the matcher fields that enforce a sentence.
 
     Also returns the index of the clause that they come from, and the token that a pronoun in it referred to.
@@ -151,15 +153,15 @@ def _choose_category(tokens: list[Token], fields: dict[str, Any]) -> str:
     return _topic_of_sentence(tokens) or ("files" if fields else "general")
 
 
-def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
+def _draft_reminder(clauses: list[Clause]) -> DraftedMatchers | None:
     """Drafts a reminder from advice on how to do a command, such as the format of a commit message."""
     for clause in clauses[:2]:
         if clause.is_reason or clause.permits:
             continue
         named = tokens_tagged(clause.tokens, "occasion") or _trigger_commands(clause)
-        found = [one for token in named for value in token.values for one in commands.patterns(value)]
+        found = [one for token in named for value in token.values for one in commands.patterns_with_equivalents(value)]
         if found:
-            return Matchers([{"command": list(dict.fromkeys(found))}], [example_from_pattern(found[0])])
+            return DraftedMatchers([{"command": list(dict.fromkeys(found))}], [example_from_pattern(found[0])])
     return None
 
 
@@ -212,7 +214,7 @@ def _mentions_any_stem(tokens: list[Token], listing: str) -> bool:
     return any(word.startswith(stems) for word in text.split()) or any(not s.isascii() and s in unspaced for s in stems)
 
 
-def matchers_for_banned_text(clauses: list[Clause]) -> Matchers | None:
+def matchers_for_banned_text(clauses: list[Clause]) -> DraftedMatchers | None:
     for clause in (one for one in clauses if one.first_tag == "not"):
         texts = [token for token in clause.content_tokens if _is_quoted_text_or_trailer(token)]
         places = tokens_tagged(clause.tokens, "occasion", "act")
@@ -231,7 +233,7 @@ def matchers_for_banned_text(clauses: list[Clause]) -> Matchers | None:
             "content": [rf"(?i)\b{commands.literal_regex(one)}\b" for one in banned],
         }
         example = f"{min(where)} {'-m' if min(where) == 'git commit' else '--body'} {shlex.quote(banned[0])}"
-        return Matchers([fields], [example], at=clause.tokens[-1].start)
+        return DraftedMatchers([fields], [example], at=clause.tokens[-1].start)
     return None
 
 

@@ -48,7 +48,7 @@ def read_ban(tokens: list[Token]) -> Ban:
     tokens, ban.asks = _without_consent_phrases(tokens)
     ban.asks |= bool(tokens_tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
-    for token in _without_vague_items(_replace_vague_ban_with_examples(tokens)):
+    for token in _without_vague_list_items(_replace_vague_ban_with_examples(tokens)):
         if token.tag in _ROLES:
             # "except in tests" is still an exception.
             role = role if role in ("except", "without") else _ROLES[token.tag]
@@ -160,7 +160,7 @@ def _replace_vague_ban_with_examples(tokens: list[Token]) -> list[Token]:
     return [*before[:start], *kept, *examples]
 
 
-def _without_vague_items(tokens: list[Token]) -> list[Token]:
+def _without_vague_list_items(tokens: list[Token]) -> list[Token]:
     """Drops the list items that are not understood, so that "never use `nvm` or any version switcher" bans `nvm`."""
     named = tokens_tagged(tokens, *THINGS)
     staged = bool(named) and named[0].values == ("git commit",) and bool(tokens_tagged(named, "path"))
@@ -204,10 +204,10 @@ def narrow_ban_by_tool_purpose(ban: Ban) -> None:
     bare = [one for one in tokens_tagged(tools, "command") if " " not in one.values[0]]
     if bare and not ban.tokens_with_tags("act", "flag"):
         installs = any(stem in one.folded for one in purposes for stem in _INSTALLING)
-        _narrow_to_topic(ban, bare, installs or bool(tokens_tagged(ban.ends, "add")))
+        _narrow_program_ban_to_usage(ban, bare, installs or bool(tokens_tagged(ban.ends, "add")))
 
 
-def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
+def is_limited_to_one_test_suite(ban: Ban, offered: list[Token]) -> bool:
     """Returns whether a ban concerns only one kind of test.
 
     "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests.
@@ -242,7 +242,7 @@ def _words_restating_tool_purpose(ban: Ban, tools: list[Token]) -> list[Token]:
     return list(filter(is_purpose, [*ban.unclear, *ban.tokens_with_tags("path", "act")]))
 
 
-def _narrow_to_topic(ban: Ban, bare: list[Token], installs: bool) -> None:
+def _narrow_program_ban_to_usage(ban: Ban, bare: list[Token], installs: bool) -> None:
     """Narrows a ban on a program to what the sentence is about.
 
     "Don't install with npm" spares `npm test`, and "don't use cat to write files" cannot ban `cat`.

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from hardwon.base.text.word_lists import phrases
-from hardwon.guard.examples import example_from_pattern, is_pattern, pattern_matches
+from hardwon.base.text.word_lists import parse_phrase_list
+from hardwon.guard.examples import example_from_pattern, is_valid_command_pattern, pattern_matches
 from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.literals import is_flag, is_path, library_name
 from hardwon.inbox.grammar.vocabulary import (
@@ -33,16 +33,18 @@ def identifying_words(command: str) -> list[str]:
     return [word for word in words[:-1] if word != "--"] + words[-1:]
 
 
-def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
+def patterns_with_equivalents(command: str, wanted: Sequence[str] = ()) -> list[str]:
     """Returns patterns for a command and its equivalents, leaving out any that match the `wanted` commands."""
-    found = spellings(command, wanted)
+    found = patterns_for_spellings(command, wanted)
     size = len(identifying_words(command))
     for group in vocabulary.SAME_ACTS:
         caught = [one for one in group if any(pattern_matches(pattern, example_from_pattern(one)) for pattern in found)]
         # `git add .` is in the group of `git add -A`; plain `git checkout` is in that of none of its uses.
         if any(len(example_from_pattern(one).split()) == size for one in caught):
             others = [one for one in group if one not in caught]
-            spelt = [pattern for one in others for pattern in ([one] if "*" in one else spellings(one, wanted))]
+            spelt = [
+                pattern for one in others for pattern in ([one] if "*" in one else patterns_for_spellings(one, wanted))
+            ]
             found += [one for one in spelt if not any(pattern_matches(one, line) for line in wanted)]
     return found
 
@@ -76,7 +78,7 @@ def _starts_with(words: list[str], start: str) -> bool:
     return words[: len(start.split())] == start.split()
 
 
-def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
+def patterns_for_spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
     """Returns the other spellings of a command.
 
     No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone.
@@ -110,10 +112,10 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
         for one in found
         if not any(one != other and pattern_matches(other, example_from_pattern(one)) for other in found[:1])
     ]
-    return [one for one in dict.fromkeys(found) if is_pattern(one)]
+    return [one for one in dict.fromkeys(found) if is_valid_command_pattern(one)]
 
 
-def required_pattern(command: str) -> str:
+def pattern_for_required_command(command: str) -> str:
     """Returns the pattern for a command that must have run, however it is started and whatever files it is given."""
     words = identifying_words(command)
     runner = next((one for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), "")
@@ -123,7 +125,7 @@ def required_pattern(command: str) -> str:
     words = [words[0], *(word for word in words[1:] if word not in (".", "./...") and not word.endswith("/"))]
     script = package_script(words)
     pattern = f"{words[0]} ... {script}" if script else " ".join(words)
-    return pattern if is_pattern(pattern) else ""
+    return pattern if is_valid_command_pattern(pattern) else ""
 
 
 def package_script(words: list[str]) -> str:
@@ -218,4 +220,4 @@ def _library_import_pattern(name: str) -> CodePattern:
 
 @cache
 def _code_patterns_by_name() -> dict[tuple[str, ...], CodePattern]:
-    return {phrase_key(name): one for one in CONSTRUCTS for name in phrases(one.names)}
+    return {phrase_key(name): one for one in CONSTRUCTS for name in parse_phrase_list(one.names)}

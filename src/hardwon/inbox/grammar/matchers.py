@@ -17,7 +17,7 @@ from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.ban import Ban
 from hardwon.inbox.grammar.commands import code_pattern
 from hardwon.inbox.grammar.vocabulary import RUNNERS, Token, tokens_tagged
-from hardwon.rules.fields import to_short_form, validate_fields
+from hardwon.rules.fields import flatten_single_match_entry, validate_fields
 
 Example = str | dict[str, Any]
 _RUN = {"use", "run", "write", "add", "pipe"}
@@ -26,7 +26,7 @@ MAX_EXAMPLES = 3
 
 
 @dataclass
-class Matchers:
+class DraftedMatchers:
     """The matchers and examples drafted for a sentence.
 
     `entries` are those of a rule's `match`. Each of them matches one of the `examples`.
@@ -37,7 +37,7 @@ class Matchers:
     at: int = -1  # where in the sentence its clause ends
 
 
-def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
+def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> DraftedMatchers | None:
     """Builds the matchers for a ban, or None. `wanted` holds what the sentence recommends instead."""
     if ban.unclear:
         return None
@@ -45,7 +45,7 @@ def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
     acts = [token.values for token in ban.tokens_with_tags("command", "act", "flag")]
     commits = acts == [("git commit",)] and bool(tokens_tagged(ban.objects, "act"))
     if "pipe" in ban.verbs or ban.tokens_with_tags("line"):
-        return _line_matchers(ban)
+        return _shell_text_matchers(ban)
     if ban.tokens_with_tags("code") or (
         ban.tokens_with_tags("name") and (ban.tokens_with_tags("path") or tokens_tagged(wanted, "code"))
     ):
@@ -57,7 +57,7 @@ def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
     return _file_matchers(ban, commits)
 
 
-def unless_asked_words(ban: Ban) -> list[str]:
+def words_requesting_banned_action(ban: Ban) -> list[str]:
     """Returns the most specific words by which a person would ask for the banned thing: "main" in "push to main"."""
     found = []
     for token in ban.tokens_with_tags("path", "ref", "code", "name") or ban.tokens_with_tags("flag") or ban.objects:
@@ -75,7 +75,7 @@ def unless_asked_words(ban: Ban) -> list[str]:
     return [word for word in dict.fromkeys(found) if word and "*" not in word]
 
 
-def _line_matchers(ban: Ban) -> Matchers | None:
+def _shell_text_matchers(ban: Ban) -> DraftedMatchers | None:
     if (
         ban.tokens_with_tags("code", "path", "ref", "act", "flag", "name")
         or ban.parts["without"]
@@ -92,10 +92,12 @@ def _line_matchers(ban: Ban) -> Matchers | None:
             commands.regex_for_shell_text(one.values[0]) if one.literal else (one.values[0], one.values[1])
             for one in named
         ]
-    return Matchers([{"line": [pattern for pattern, _ in found]}], [line for _, line in found]) if found else None
+    return (
+        DraftedMatchers([{"line": [pattern for pattern, _ in found]}], [line for _, line in found]) if found else None
+    )
 
 
-def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
+def _content_matchers(ban: Ban, commits: bool) -> DraftedMatchers | None:
     named = tokens_tagged(ban.objects + ban.parts["with"], "code", "name")
     joined = len(tokens_tagged(ban.parts["with"], "code", "name")) and tokens_tagged(ban.objects, "code", "name")
     if joined or named != ban.tokens_with_tags("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
@@ -124,10 +126,10 @@ def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
     entries = [
         {"when": ["commit"] if commits else [], "paths": globs, name: given} for name, given in tests.items() if given
     ]
-    return Matchers(entries, examples)
+    return DraftedMatchers(entries, examples)
 
 
-def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
+def _file_matchers(ban: Ban, commits: bool) -> DraftedMatchers | None:
     if ban.parts["without"] or tokens_tagged(ban.parts["except"], "ref"):
         return None
     branches = [token.values[0] for token in ban.tokens_with_tags("ref")]
@@ -163,10 +165,10 @@ def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
         adding, line = f"git add ... {_operand_pattern(named)}", f"git add {shlex.quote(path)}"
         if not exceptions and not branches and pattern_matches(adding, line):
             found.append(({"command": [adding]}, line))
-    return Matchers([one for one, _ in found], [example for _, example in found])
+    return DraftedMatchers([one for one, _ in found], [example for _, example in found])
 
 
-def _script_matchers(verbs: set[str], named: list[Token]) -> Matchers | None:
+def _script_matchers(verbs: set[str], named: list[Token]) -> DraftedMatchers | None:
     """Builds the `command` matchers for a ban on running a script file."""
     scripts = [token.values[0] for token in named]
     if not verbs or not all(token.literal for token in named):
@@ -175,10 +177,10 @@ def _script_matchers(verbs: set[str], named: list[Token]) -> Matchers | None:
         return None
     names = [script.rpartition("/")[2] for script in scripts]
     found = [one for name in names for one in (name, f"bash|sh|python|python3|node {name}|*/{name}") if name]
-    return Matchers([{"command": found}], [f"./{script.removeprefix('./')}" for script in scripts])
+    return DraftedMatchers([{"command": found}], [f"./{script.removeprefix('./')}" for script in scripts])
 
 
-def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
+def _command_matchers(ban: Ban, offered: list[str]) -> DraftedMatchers | None:
     paths, branches = (
         ban.tokens_with_tags("path"),
         [token.values[0].removeprefix("origin/") for token in ban.tokens_with_tags("ref")],
@@ -191,9 +193,11 @@ def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
     unless = [one for command in named for one in vocabulary.NOT_THE_ACT.get(command, ()) if one not in named]
     for token in ban.parts["without"] + ban.parts["except"]:
         if token.tag == "flag":
-            unless += [one for command in named for one in commands.spellings(f"{command} {token.values[0]}")]
+            unless += [
+                one for command in named for one in commands.patterns_for_spellings(f"{command} {token.values[0]}")
+            ]
         elif token in ban.parts["except"]:
-            unless += [one for value in token.values for one in commands.patterns(value)]
+            unless += [one for value in token.values for one in commands.patterns_with_equivalents(value)]
         elif token.values[0] not in vocabulary.RUNNERS and token.values[0] not in ("uv", "poetry"):
             return None
     if paths:
@@ -203,7 +207,7 @@ def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
             named = ["git add"]
         elif not all(command.split()[0] in vocabulary.FILE_PROGRAMS for command in named):
             return None
-    found = [one for command in named for one in commands.patterns(command, offered)]
+    found = [one for command in named for one in commands.patterns_with_equivalents(command, offered)]
     if paths:
         found = [f"{one} ... {_operand_pattern(paths)}" for one in found]
     if branches and all(command.startswith("git push") for command in named):
@@ -219,7 +223,7 @@ def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
     examples: list[Example] = [
         example_from_pattern(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
     ]
-    return Matchers([{"command": found, "unless": unless, "branches": branches}], examples)
+    return DraftedMatchers([{"command": found, "unless": unless, "branches": branches}], examples)
 
 
 def _banned_commands(ban: Ban, offered: list[str]) -> list[str]:
@@ -287,14 +291,14 @@ def _location_globs(tokens: list[Token]) -> list[str]:
 
 
 def fields_with_examples(
-    drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str] = ()
+    drafted: DraftedMatchers, wanted: Sequence[Token] = (), lines: Sequence[str] = ()
 ) -> dict[str, Any] | None:
     """Returns the draft's fields with `match` and `pass` examples, or None if the rule gets one of them wrong.
 
     `wanted` is what the person recommends instead, and `lines` are commands that the agent ran.
     """
     entries = [_without_duplicates(entry) for entry in drafted.entries]
-    passing = _pass_examples(drafted, wanted)
+    passing = _examples_that_must_pass(drafted, wanted)
     try:
         for example in passing:
             for at in entries_matching(_rule_from_entries(entries), example):
@@ -318,7 +322,7 @@ def fields_with_examples(
     )
     passing = passing or [example for example in near if not entries_matching(rule, example)][:1]
     examples = {"match": matching[: max(MAX_EXAMPLES, len(entries))], "pass": passing[:MAX_EXAMPLES]}
-    return to_short_form(rule.fields) | {"examples": examples}
+    return flatten_single_match_entry(rule.fields) | {"examples": examples}
 
 
 def _rule_from_entries(entries: list[dict[str, Any]]) -> Rule:
@@ -342,10 +346,10 @@ def _exempt_recommended_command(entry: dict[str, Any], offered: Example) -> dict
         # The guard sees `pip install` inside `python -m pip install`, so only the line tells the two apart.
         names = dict.fromkeys(re.escape(name) for one in entry["command"] for name in one.split()[0].split("|"))
         return entry | {"line": [rf"(?m)(^|[;&|(])\s*(sudo\s+)?({'|'.join(names)})\s"]}
-    return entry | {"unless": [*commands.spellings(offered), *entry.get("unless", [])]}
+    return entry | {"unless": [*commands.patterns_for_spellings(offered), *entry.get("unless", [])]}
 
 
-def _pass_examples(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
+def _examples_that_must_pass(drafted: DraftedMatchers, wanted: Sequence[Token]) -> list[Example]:
     first, entry = drafted.examples[0], drafted.entries[0]
     offered = [value for token in tokens_tagged(wanted, "command") for value in token.values]
     if isinstance(first, str):

@@ -10,12 +10,12 @@ from itertools import pairwise
 from typing import Any
 
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.shell import Command, read
+from hardwon.guard.shell import Command, parse_line
 from hardwon.inbox.grammar import vocabulary
-from hardwon.inbox.grammar.ban import Ban, is_for_one_suite, read_ban
+from hardwon.inbox.grammar.ban import Ban, is_limited_to_one_test_suite, read_ban
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.literals import is_flag
-from hardwon.inbox.grammar.matchers import Matchers, matchers_for_ban, unless_asked_words
+from hardwon.inbox.grammar.matchers import DraftedMatchers, matchers_for_ban, words_requesting_banned_action
 from hardwon.inbox.grammar.vocabulary import THINGS, VERBS, Token, object_tokens, tokens_tagged
 
 _QUALIFIERS = ("in", "for", "if", "except", "before", "after")
@@ -25,19 +25,19 @@ LOOK_BACK = 10
 
 
 @dataclass
-class Prohibition:
+class DraftedProhibition:
     """The ban that a sentence states.
 
     `wanted` is what it recommends instead, and `meant` is the token that a pronoun referred to.
     """
 
-    matchers: Matchers
+    matchers: DraftedMatchers
     enforce: str
     wanted: list[Token]
     meant: Token | None = None
 
 
-def recommended_things(clauses: list[Clause]) -> list[Token]:
+def recommended_object_tokens(clauses: list[Clause]) -> list[Token]:
     """Returns the things that the sentence recommends or allows."""
     offers = [one for one in clauses if not _is_ban(one) and not one.is_reason and one.tokens[0].folded != "why"]
     offers = [
@@ -54,10 +54,10 @@ def recommended_things(clauses: list[Clause]) -> list[Token]:
     ]
 
 
-def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition | None:
+def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> DraftedProhibition | None:
     """Finds a sentence's first enforceable ban, merged with any later bans at the same enforcement level."""
-    offered = recommended_things(clauses)
-    found: Prohibition | None = None
+    offered = recommended_object_tokens(clauses)
+    found: DraftedProhibition | None = None
     for at, clause in enumerate(clauses):
         ban = _stated_ban(clauses, at) if _is_ban(clause) else _implied_ban(clauses, at, recent)
         if ban is None or clause.is_reason or clause.permits:
@@ -67,7 +67,7 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition 
         drafted = matchers_for_ban(
             ban, [token for one in clauses if not _is_ban(one) for token in object_tokens(one.tokens)]
         )
-        if not drafted or not drafted.examples or is_for_one_suite(ban, offered):
+        if not drafted or not drafted.examples or is_limited_to_one_test_suite(ban, offered):
             continue
         asks = ban.asks or any(one.first_tag == "ask" and not one.has_tag("word") for one in clauses[at + 1 : at + 2])
         contrasted = clauses[at - 1 : at] if not clause.has_tag(*VERBS) or clause.first_tag == "rather" else []
@@ -77,11 +77,13 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition 
             allowed = [token for one in clauses if one.permits for token in one.tokens]
             offered = [token for token in offered if token in allowed or token.tag not in ("command", "flag")]
         if ban.on_request:
-            drafted.entries = [entry | {"unless_asked": unless_asked_words(ban)} for entry in drafted.entries]
+            drafted.entries = [
+                entry | {"unless_asked": words_requesting_banned_action(ban)} for entry in drafted.entries
+            ]
         enforce = "ask" if asks else "warn" if soft else "deny"
         if not found:
             drafted.at = clause.tokens[-1].start
-            found = Prohibition(drafted, enforce, offered, meant)
+            found = DraftedProhibition(drafted, enforce, offered, meant)
         elif found.enforce == enforce:
             _merge_entries(found.matchers, drafted)
     return found
@@ -114,8 +116,12 @@ def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
         elsewhere = (
             shared and clause.has_tag("in") and clause.has_tag("path")
         )  # "make changes in `src/`, not in `dist/`"
-        tokens = [*([] if elsewhere else _limiting_words(head)), *tokens[:1], *shared, *tokens[1:]]
-    elif clause.content_tokens[0].folded == "not" and not clause.has_tag(*VERBS) and not recommended_things(clauses):
+        tokens = [*([] if elsewhere else _recommendation_qualifiers(head)), *tokens[:1], *shared, *tokens[1:]]
+    elif (
+        clause.content_tokens[0].folded == "not"
+        and not clause.has_tag(*VERBS)
+        and not recommended_object_tokens(clauses)
+    ):
         return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)
     # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
@@ -147,7 +153,7 @@ def _are_alternatives(head: Clause, clause: Clause) -> bool:
     )
 
 
-def _limiting_words(head: Clause) -> list[Token]:
+def _recommendation_qualifiers(head: Clause) -> list[Token]:
     """Returns the words that limit a recommendation, such as "for JSON" in "use jq for JSON, not grep"."""
     kept: list[Token] = []
     inside = False
@@ -215,7 +221,7 @@ def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> To
             return None
         ban.objects = subjects
         return ban.pronoun and replace(ban.pronoun, values=subjects[0].values)
-    if ban.pronoun and (done := recent.last_action(ban.verbs)):
+    if ban.pronoun and (done := recent.last_command_or_path(ban.verbs)):
         ban.objects = [replace(ban.pronoun, tag=done[0], values=(done[1],), literal=True)]
         ban.verbs = ban.verbs if done[0] == "command" or "create" in ban.verbs else {"edit"}
         return ban.objects[0]
@@ -229,7 +235,7 @@ def _is_limited_by_other_path(subject: Token, clauses: list[Clause]) -> bool:
     return bool(tokens_tagged(after[:verb], "path"))
 
 
-def _merge_entries(into: Matchers, more: Matchers) -> None:
+def _merge_entries(into: DraftedMatchers, more: DraftedMatchers) -> None:
     """Adds one set of drafted matchers to another, combining entries that differ in only one list."""
     for entry in more.entries:
         listed = {next(name for name in ("content", "code", "command", "line", "paths") if name in entry), "unless"}
@@ -268,7 +274,7 @@ class RecentCalls:
     def command_lines(self) -> list[str]:
         return [action.command for action in self.actions if action.command]
 
-    def last_action(self, verbs: set[str]) -> tuple[str, str] | None:
+    def last_command_or_path(self, verbs: set[str]) -> tuple[str, str] | None:
         """Returns the tag and text of the last call's command or file, which "that" in a correction refers to."""
         if not self.actions:
             return None
@@ -297,7 +303,7 @@ class RecentCalls:
                     return [command.program]
         return []
 
-    def latest_command_named(self, kinds: frozenset[str]) -> str:
+    def latest_command_with_any_word(self, kinds: frozenset[str]) -> str:
         """Returns the latest command that has one of these words as its program or task."""
         forms = (_without_run_arguments(command.words) for commands in self._commands for command in commands)
         return next((meaning for meaning in forms if kinds & {*meaning.split()}), "")
@@ -305,7 +311,7 @@ class RecentCalls:
 
 @lru_cache(maxsize=256)
 def _main_commands(line: str) -> list[Command]:
-    commands = [one for one in read(line).commands if one.words and not one.by_runner] if line else []
+    commands = [one for one in parse_line(line).commands if one.words and not one.by_runner] if line else []
     return [one for one in commands if one.program not in vocabulary.INCIDENTAL]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from hardwon.guard.examples import example_from_pattern, example_path
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.clauses import Clause
-from hardwon.inbox.grammar.matchers import Example, Matchers
+from hardwon.inbox.grammar.matchers import DraftedMatchers, Example
 from hardwon.inbox.grammar.prohibition import RecentCalls
 from hardwon.inbox.grammar.vocabulary import Token, tokens_tagged
 
@@ -16,7 +16,7 @@ _FAILING = ("fail", "fails", "failing", "hasnt", "havent", "red")
 _GATES = ("act", "command", "finish")
 
 
-def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | None:
+def find_requirement(clauses: list[Clause], recent: RecentCalls) -> DraftedMatchers | None:
     for at, clause in enumerate(clauses):
         tokens = _with_listed_commands(clauses, at)
         if (
@@ -42,7 +42,7 @@ def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | N
         programs = [one.split()[0] if isinstance(one, str) else "" for one in required]
         checked = " ".join(vocabulary.CHECKED_FILES.get(one, vocabulary.SOURCE) for one in programs)
         paths = edited or list(dict.fromkeys(checked.split()))
-        patterns = [one for value in gates for one in commands.patterns(value)]
+        patterns = [one for value in gates for one in commands.patterns_with_equivalents(value)]
         entry = {"when": ["finish"] if not gates else [], "command": patterns, "requires": required, "paths": paths}
         change = {"path": example_path(paths), "content": "x"}
         if patterns == ["git commit"] and _files_to_update(duty):
@@ -50,7 +50,7 @@ def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | N
         elif gates and _files_to_update(duty):
             continue  # beside another command, `paths` could not say which changes need it
         example: Example = example_from_pattern(patterns[0]) if entry["command"] else change
-        return Matchers([entry], [example], clause.tokens[-1].start)
+        return DraftedMatchers([entry], [example], clause.tokens[-1].start)
     return None
 
 
@@ -60,7 +60,7 @@ def _commands_required_by(duty: list[Token], recent: RecentCalls) -> list[Any]:
     if looks and not tokens_tagged(duty, "run", "pass", "use", "with", "such"):
         return []
     named = [token.values[0] for token in tokens_tagged(duty, "command")] or _implied_commands(duty, recent)
-    required = list(dict.fromkeys(map(commands.required_pattern, named)))
+    required = list(dict.fromkeys(map(commands.pattern_for_required_command, named)))
     return required if all(required) else []
 
 
@@ -141,7 +141,7 @@ def _implied_commands(duty: list[Token], recent: RecentCalls) -> list[str]:
     kinds = [vocabulary.TEST_COMMANDS] if any(one.values == tests for one in duty) else []
     kinds += [vocabulary.LINT_COMMANDS] if any(word.startswith("lint") for word in words) else []
     return (
-        [recent.latest_command_named(kind) for kind in kinds]
-        if all(recent.latest_command_named(kind) for kind in kinds)
+        [recent.latest_command_with_any_word(kind) for kind in kinds]
+        if all(recent.latest_command_with_any_word(kind) for kind in kinds)
         else []
     )

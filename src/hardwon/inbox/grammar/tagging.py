@@ -37,7 +37,7 @@ _LISTS = ("in", "or", "and", "comma")
 _INTRODUCES = ("use", "run", "rather", "prefer", "with", "replace", "pipe", "such")
 
 
-def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
+def tag_sentence(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     """Tags the words of a sentence. `known` holds more words that are programs."""
     scanned = tokenise(_RUN_ON.sub(";", sentence))
     raw = [
@@ -46,7 +46,7 @@ def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     ]
     language = language_of([piece for one in tokens_tagged(raw, "word") for piece in phrase_key(one.text)])
     reader = _Tagger(sentence, language, vocabulary.PROGRAMS | known)
-    return retag_in_context(reader.tokens([part for one in raw for part in reader.split_slash_pair(one)]), known)
+    return retag_in_context(reader.tag_tokens([part for one in raw for part in reader.split_slash_pair(one)]), known)
 
 
 def _token_kind(token: Scanned, before: Scanned) -> str:
@@ -72,7 +72,7 @@ class _Tagger:
         parts = re.finditer("[^/]+|/", raw.text)
         return [Token("word", part[0], raw.start + part.start(), raw.start + part.end()) for part in parts]
 
-    def tokens(self, raw: list[Token]) -> list[Token]:
+    def tag_tokens(self, raw: list[Token]) -> list[Token]:
         tokens: list[Token] = []
         at = 0
         while at < len(raw):
@@ -267,7 +267,7 @@ def _retag_folder_or_branch(token: Token, near: Token, after: Token, tokens: lis
 
 
 def _tag_as_program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
-    if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_any_type(after):
+    if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_typescript_any(after):
         return replace(token, tag="code", values=("any",))
     if token.tag == "quote":
         written = before.tag in ("use", "add", "write") and any(one.literal for one in tokens_tagged(tokens, "path"))
@@ -297,7 +297,7 @@ def _tag_as_program_or_code(token: Token, before: Token, after: Token, tokens: l
     return replace(token, tag="filler" if name in ("just", "make", "go") else "word", literal=False)
 
 
-def _is_any_type(after: Token) -> bool:
+def _is_typescript_any(after: Token) -> bool:
     """Returns whether the word "any" here is TypeScript's type, and not a determiner."""
     return after.tag in (*_BREAKS, "or", "except", "use") or after.folded in (
         "in",

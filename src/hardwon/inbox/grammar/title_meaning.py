@@ -20,7 +20,7 @@ _SLIGHT, _CIRCUMSTANCE, _FORWARD, _BACKWARD, _LIMITING, _CONTRASTS = (
 )
 _SLIGHT_UNSPACED = re.compile("|".join(" ".join(one) for one in _WORDS["slight_unspaced"].split()))
 _OPPOSITES: dict[str, str] = _WORDS["opposites"]
-_SYNONYMS = vocabulary.one_key_per_word(_WORDS["synonyms"]) | _OPPOSITES
+_SYNONYMS = vocabulary.expand_space_separated_keys(_WORDS["synonyms"]) | _OPPOSITES
 # Of a token: a flag, a version, a name or a comparison.
 _PART = re.compile(r"^--?\w[\w-]*|\d+(?:\.\d+)*|\w+[+#]*|^[<>]=?$")
 _NOT = "_not_"
@@ -57,7 +57,7 @@ def parse_title(text: str) -> TitleMeaning:
         if own:
             sides[positive] |= {*own}
             claims.add((positive, frozenset({*own, *everywhere})))
-        order |= _terms_around_order_words(clause)
+        order |= _ordered_term_pairs(clause)
     both = sides[True] & sides[False]
     return TitleMeaning(
         frozenset(terms),
@@ -73,9 +73,9 @@ def must_match_exactly(term: str) -> bool:
     return not term.isalpha() or term in vocabulary.PROGRAMS or term in _LIMITING
 
 
-def alternatives_group(term: str) -> int | None:
+def exclusive_choice_group_id(term: str) -> int | None:
     """Returns the id of a term's group of mutually exclusive choices, such as tabs and spaces, or None."""
-    return _alternative_groups().get(term)
+    return _choice_group_ids_by_term().get(term)
 
 
 def are_distinct_subjects(a: str, b: str) -> bool:
@@ -94,7 +94,7 @@ def _word_groups(name: str) -> list[list[str]]:
 
 
 @lru_cache(maxsize=1)
-def _alternative_groups() -> dict[str, int]:
+def _choice_group_ids_by_term() -> dict[str, int]:
     groups = [*_word_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
     return {term: number for number, group in enumerate(groups) for term in _normalise_words(group)}
 
@@ -146,7 +146,7 @@ def _split_at_preposition(clause: list[str]) -> tuple[list[str], list[str]]:
     return _normalise_words(clause[:at]), _normalise_words(clause[at:])
 
 
-def _terms_around_order_words(clause: list[str]) -> set[tuple[str, str]]:
+def _ordered_term_pairs(clause: list[str]) -> set[tuple[str, str]]:
     hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
     order = set()
     for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon.base.text import negation
-from hardwon.base.text.word_lists import fold_without_apostrophes, is_written_without_spaces, phrases
+from hardwon.base.text.word_lists import fold_without_apostrophes, is_written_without_spaces, parse_phrase_list
 
 # What a sentence can name. An `act` is a command said as a verb, a `ref` a git branch, and a `name` is marked as code
 # but could be anything.
@@ -41,7 +41,7 @@ def split_semicolon_list(listing: str) -> tuple[str, ...]:
     return tuple(" ".join(one.split()) for one in listing.split(";"))
 
 
-def one_key_per_word(listed: dict[str, str]) -> dict[str, str]:
+def expand_space_separated_keys(listed: dict[str, str]) -> dict[str, str]:
     """Expands a table with space-separated keys, such as {"a b": 1}, to one key for each word."""
     return {word: value for key, value in listed.items() for word in key.split()}
 
@@ -63,7 +63,7 @@ MAYBE_BRANCHES = word_set(_FILES["maybe_branches"])
 LANGUAGES: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["languages"].items()}
 FILE_KINDS: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["kinds"].items()}
 CHECKED_FILES = {
-    program: expand_glob_groups(listing) for program, listing in one_key_per_word(_FILES["checked"]).items()
+    program: expand_glob_groups(listing) for program, listing in expand_space_separated_keys(_FILES["checked"]).items()
 }
 SOURCE = expand_glob_groups("python script rust go ruby jvm others")
 _CODE = load_table("code")
@@ -77,7 +77,9 @@ SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
 IDIOMS = load_table("idioms")
 NOT_THE_ACT = {command: split_semicolon_list(listing) for command, listing in IDIOMS["not_the_act"].items()}
 _PROGRAMS = load_table("programs")
-SUBCOMMANDS = {program: word_set(listing) for program, listing in one_key_per_word(_PROGRAMS["subcommands"]).items()}
+SUBCOMMANDS = {
+    program: word_set(listing) for program, listing in expand_space_separated_keys(_PROGRAMS["subcommands"]).items()
+}
 EVERYDAY = word_set(_PROGRAMS["everyday"])
 PROGRAMS = EVERYDAY | word_set(_PROGRAMS["others"]) | frozenset(SUBCOMMANDS)
 STARTERS = word_set(_PROGRAMS["starters"])
@@ -99,9 +101,9 @@ SAME_ACTS = [split_semicolon_list(listing) for listing in _PROGRAMS["same_acts"]
 SAME_WORDS: dict[str, str] = _PROGRAMS["same_words"]
 DRY_RUNS: dict[str, str] = _PROGRAMS["dry_runs"]
 FLAG_OWNERS = {flag: split_semicolon_list(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
-INSTALLS = one_key_per_word(_PROGRAMS["installs"])
-FILE_JOBS = one_key_per_word(_PROGRAMS["file_jobs"])
-PURPOSES = one_key_per_word(_PROGRAMS["purposes"])
+INSTALLS = expand_space_separated_keys(_PROGRAMS["installs"])
+FILE_JOBS = expand_space_separated_keys(_PROGRAMS["file_jobs"])
+PURPOSES = expand_space_separated_keys(_PROGRAMS["purposes"])
 
 
 @dataclass(frozen=True)
@@ -147,12 +149,12 @@ def lexicon(language: str) -> dict[tuple[str, ...], Meaning]:
     idioms, files = IDIOMS, FILE_KINDS | LANGUAGES
     listings: list[tuple[str, Meaning]] = [(words, ("path", tuple(globs.split()))) for globs, words in files.items()]
     listings += [(words, (tag, ())) for name in ("en", language) for tag, words in _cues_by_language()[name]]
-    listings += [(one.names, ("code", (phrases(one.names)[0],))) for one in CONSTRUCTS]
+    listings += [(one.names, ("code", (parse_phrase_list(one.names)[0],))) for one in CONSTRUCTS]
     for tag in ("act", "occasion"):
         listings += [(words, (tag, split_semicolon_list(meant))) for meant, words in idioms[f"{tag}s"].items()]
     listings += [(words, ("line", (pattern, example))) for words, pattern, example in idioms["lines"]]
     listings.append((idioms["piping"], ("pipe", ())))
-    return {phrase_key(phrase): entry for listing, entry in listings for phrase in phrases(listing)}
+    return {phrase_key(phrase): entry for listing, entry in listings for phrase in parse_phrase_list(listing)}
 
 
 def language_of(words: Sequence[str]) -> str:
@@ -174,7 +176,7 @@ def language_of(words: Sequence[str]) -> str:
 def _cues_by_language() -> dict[str, list[tuple[str, str]]]:
     """Returns each human language's phrases by their tag, such as those that mean "not". Negations come first."""
     return {
-        name: [(tag, ",".join(negation.listed_phrases(tag, language=name))) for tag in ("not", "banned", "rather")]
+        name: [(tag, ",".join(negation.negation_phrases(tag, language=name))) for tag in ("not", "banned", "rather")]
         + list(cues.items())
         for name, cues in load_table("cues").items()
     }
@@ -183,5 +185,8 @@ def _cues_by_language() -> dict[str, list[tuple[str, str]]]:
 @cache
 def _cue_words_of_language(language: str) -> frozenset[str]:
     return frozenset(
-        word for _, listing in _cues_by_language()[language] for one in phrases(listing) for word in phrase_key(one)
+        word
+        for _, listing in _cues_by_language()[language]
+        for one in parse_phrase_list(listing)
+        for word in phrase_key(one)
     )

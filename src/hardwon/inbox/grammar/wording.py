@@ -78,7 +78,7 @@ def _split_sentences_and_reasons(tokens: list[Token]) -> list[list[Token]]:
             parts.append([])
         elif not depth and token.tag == "because" and parts[-1]:
             parts.append([token])
-        elif parts[-1] or not _ends_lead_in(token, ahead):
+        elif parts[-1] or not _is_introductory_token(token, ahead):
             parts[-1].append(token)
     return [part for part in parts if part]
 
@@ -87,7 +87,7 @@ def _starts_a_reason(ahead: list[Token]) -> bool:
     return bool(ahead) and (ahead[0].tag == "subject" or (ahead[0].tag == "it" and ahead[-1].tag not in THINGS))
 
 
-def _ends_lead_in(token: Token, ahead: list[Token]) -> bool:
+def _is_introductory_token(token: Token, ahead: list[Token]) -> bool:
     if token.tag == "lead":
         return token.folded not in _ALSO_ORDERS or bool(tokens_tagged(ahead[:1], "comma", "colon", "stop", *_ORDERS))
     return token.tag in ("comma", "colon", "and") or (token.tag == "but" and token.text.isascii())

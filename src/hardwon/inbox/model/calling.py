@@ -15,8 +15,8 @@ from typing import Any
 from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import one_line, storable
-from hardwon.clients.health import home_of
-from hardwon.clients.payload import object_field, parse_object, text
+from hardwon.clients.health import client_config_folder
+from hardwon.clients.payload import object_field, parse_object, text_field
 from hardwon.guard.secrets import redact
 
 TIMEOUT = 600  # seconds for one call, unless HARDWON_MODEL_TIMEOUT is set
@@ -103,9 +103,11 @@ class Model:
         code, out, err = _run_isolated(argv, prompt, folder, _CLAUDE_ENV)
         result = _parse_last_json(out)
         if code or result.get("is_error"):
-            raise self._make_error(f"{text(result, 'result') or err or out} {text(result, 'api_error')}", code)
+            raise self._make_error(
+                f"{text_field(result, 'result') or err or out} {text_field(result, 'api_error')}", code
+            )
         structured = object_field(result, "structured_output")
-        return json.dumps(structured) if structured else text(result, "result")
+        return json.dumps(structured) if structured else text_field(result, "result")
 
     def _ask_codex(self, prompt: str, folder: Path) -> str:
         # Logged out, `exec` retries for 15 seconds. `login status` does not look at a key in the environment.
@@ -122,13 +124,15 @@ class Model:
         code, out, err = _run_isolated([*argv, "-"], prompt, folder, _isolated_codex_env(folder))
         events = [parse_object(line) for line in out.split("\n")]
         failed = [
-            text(object_field(event, "error"), "message") for event in events if event.get("type") == "turn.failed"
+            text_field(object_field(event, "error"), "message")
+            for event in events
+            if event.get("type") == "turn.failed"
         ]
         if code or failed:
             errors = [line for line in err.split("\n") if line.lower().startswith("error")]
             raise self._make_error([*failed, *errors, _last_line(err)][0], code)
         done = [object_field(event, "item") for event in events if event.get("type") == "item.completed"]
-        return next((text(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
+        return next((text_field(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
 
     def _ask_command(self, prompt: str, folder: Path) -> str:
         code, out, err = _run_isolated(system.shell_arguments(self.choice), prompt, folder)
@@ -202,11 +206,13 @@ def _isolated_codex_env(folder: Path) -> dict[str, str]:
 
     Otherwise Codex would add the AGENTS.md in its real home to the prompt.
     """
-    own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := home_of("codex") / name).is_file()]
+    own = [
+        path for name in ("AGENTS.override.md", "AGENTS.md") if (path := client_config_folder("codex") / name).is_file()
+    ]
     if not own:
         return {}
     (home := folder / "codex-home").mkdir()
-    if (login := home_of("codex") / "auth.json").is_file():
+    if (login := client_config_folder("codex") / "auth.json").is_file():
         (home / "auth.json").symlink_to(login.resolve())  # a renewed token must reach the real file
     elif not os.environ.get("CODEX_API_KEY"):
         why = f"Codex would send {own[0]} along, and its login is not in auth.json, so it cannot be started without"

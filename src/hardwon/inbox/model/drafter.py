@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hardwon.base.errors import BadInput, Locked
+from hardwon.base.errors import BadInput, LockTimeout
 from hardwon.base.strings import one_line, plural
 from hardwon.guard.secrets import redact
 from hardwon.inbox import digest, grammar, instruction_lines, proposing
@@ -52,8 +52,8 @@ class Drafter:
         """Yields the proven drafts of each call, so that they can be stored before the next. Raises BadInput."""
         numbered = dict(enumerate(batch.items, 1))
         first = self._parse_and_prove(self._ask(self._prompts.first_prompt(batch), numbered), numbered)
-        good = [one for one in first if one.proof.ok and not one.proof.objections]
-        disputed = [one for one in first if one.proof.ok and one.proof.objections]
+        good = [one for one in first if one.proof.ok and not one.proof.fixable_dispute_reasons]
+        disputed = [one for one in first if one.proof.ok and one.proof.fixable_dispute_reasons]
         failed = [one for one in first if not one.proof.ok and not one.proof.was_rejected]
         yield good
         if not (back := [*failed, *disputed]):
@@ -110,7 +110,10 @@ class Drafter:
         proofs = prove(self._store, drafts)
         for proof in proofs if self._is_taught else ():
             if proof.was_rejected:
-                proof.problems, proof.was_rejected = soundness.problems(proof.draft, self._store.config.wrappers), False
+                proof.problems, proof.was_rejected = (
+                    soundness.find_draft_problems(proof.draft, self._store.config.wrappers),
+                    False,
+                )
         return proofs
 
     def _turn_failed_drafts_into_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
@@ -133,13 +136,16 @@ def _problems_for_retry(drafted: ModelDraft) -> dict[str, Any]:
     if not proof.ok:
         return found
     calls = [one["text"] for one in proof.backtest.as_json()["samples"]] if proof.too_broad else []
-    return found | {"problems": proof.objections, "samples": [*proof.history.sample_lines(accepted.SAMPLES), *calls]}
+    return found | {
+        "problems": proof.fixable_dispute_reasons,
+        "samples": [*proof.history.sample_lines(accepted.SAMPLES), *calls],
+    }
 
 
 def _to_advice(draft: Draft, note: str) -> Draft:
     """Converts a draft to advice. If the model's text could not be parsed, the person's own words are used."""
     rule = (
-        grammar.draft(draft.items[0].text if draft.items else draft.evidence[0]["text"])
+        grammar.draft_rule(draft.items[0].text if draft.items else draft.evidence[0]["text"])
         if draft.problems
         else draft.rule
     )
@@ -171,10 +177,12 @@ def lock_unsent_items(store: Store) -> Iterator[list[Batch]]:
             waiting = [item for item in items.list_pending(store) if not item.sent]
             yield PromptBuilder(store).batches(waiting, [one for one in digest.uncited_messages(store) if not one.sent])
     except Timeout:
-        raise Locked("locked", "another `hardwon learn --model` is running in this project") from None
+        raise LockTimeout("locked", "another `hardwon learn --model` is running in this project") from None
 
 
-def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]) -> DraftingResult:
+def draft_and_queue_batches(
+    store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]
+) -> DraftingResult:
     """Sends batches to a model, and queues its drafts.
 
     What each call gave is stored before the next is made. Raises BadInput if one fails.
@@ -185,9 +193,9 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
             progress(f"Batch {place} of {len(batches)}: {describe_batches([batch])} ...")
 
             def mark_sent(batch: Batch = batch) -> None:
-                items.mark_sent(store, batch.items)
-                messages.mark_sent(store, _batch_ids(batch, "message"))
-                comments.mark_sent(store, _batch_ids(batch, "comment"))
+                items.mark_sent_to_model(store, batch.items)
+                messages.mark_sent_to_model(store, _ids_of_kind_in_batch(batch, "message"))
+                comments.mark_sent_to_model(store, _ids_of_kind_in_batch(batch, "comment"))
 
             for proven in drafter.draft(batch, progress):
                 for one in Inbox(store).submit([one.draft for one in proven], latest=0, beside=mark_sent):
@@ -209,7 +217,7 @@ def describe_batches(batches: list[Batch]) -> str:
     return ", ".join(parts + ([plural(kinds["comment"], "review comment")] if kinds["comment"] else []))
 
 
-def _batch_ids(batch: Batch, kind: str) -> list[int]:
+def _ids_of_kind_in_batch(batch: Batch, kind: str) -> list[int]:
     """Returns the ids of the messages, or of the comments, that a batch shows."""
     found = [int(one["id"].partition(":")[2]) for one in batch.messages if one["id"].startswith(kind)]
     return found + [piece[kind] for item in batch.items for piece in item.evidence if kind in piece]

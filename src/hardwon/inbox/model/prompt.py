@@ -16,7 +16,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.strings import estimate_tokens, one_line
 from hardwon.base.workspace import FOLDER
 from hardwon.clients.payload import object_field, parse_object
-from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets import redact, redact_json
 from hardwon.inbox import digest
 from hardwon.inbox.drafting import guide
 from hardwon.rules import rulefile
@@ -86,7 +86,7 @@ class PromptBuilder:
         if messages:
             room = max(_DIGEST_TOKENS, _TOKENS - sum(estimate_tokens(self.first_prompt(batch)) for batch in found))
             shown = {f"{kind}:{piece.get(kind)}" for item in chosen for piece in item.evidence for kind in digest.KINDS}
-            found[0].messages = digest.fit_to_tokens(
+            found[0].messages = digest.fit_messages_to_token_limit(
                 [one for one in messages if digest.citation_id(one) not in shown], room, digest.line_formatter()
             )
         return [batch for batch in found if batch.items or batch.messages]
@@ -104,8 +104,12 @@ class PromptBuilder:
 
     def _build_prompt(self, items: Mapping[int, Item], ending: dict[str, str]) -> str:
         listed = _json_lines([self._item_json(number, item) for number, item in items.items()])
-        sections = {"The project": redact(self._profile.text(listed)), "Items": f"{_ITEMS}\n{listed}", **ending}
-        return "\n\n".join([guide.text(), *(f"## {name}\n{text}" for name, text in sections.items())]) + "\n"
+        sections = {
+            "The project": redact(self._profile.render_for_prompt(listed)),
+            "Items": f"{_ITEMS}\n{listed}",
+            **ending,
+        }
+        return "\n\n".join([guide.guide_text(), *(f"## {name}\n{text}" for name, text in sections.items())]) + "\n"
 
     def _item_json(self, number: int, item: Item) -> dict[str, Any]:
         rule = self._store.rulebook.get(item.rule) if item.rule else None
@@ -117,12 +121,12 @@ class PromptBuilder:
 
 
 def _json_lines(objects: list[dict[str, Any]]) -> str:
-    return "\n".join(json.dumps(redact_all(one), ensure_ascii=False) for one in objects)
+    return "\n".join(json.dumps(redact_json(one), ensure_ascii=False) for one in objects)
 
 
 class ProjectProfile:
     def __init__(self, root: str) -> None:
-        names = git.list_names(root, "ls-files", "-z") or []
+        names = git.run_and_list_names(root, "ls-files", "-z") or []
         self._tracked = sorted((name for name in names if not name.startswith(f"{FOLDER}/")), key=_depth_sort_key)
         manifests = [name for name in self._tracked if posixpath.basename(name).lower() in _MANIFESTS]
         self._lines = [*_folder_summary(self._tracked)]
@@ -130,7 +134,7 @@ class ProjectProfile:
             if scripts := _manifest_scripts(Path(root), name)[:_MAX_SCRIPTS]:
                 self._lines.append(f"Scripts of {name}: {'; '.join(scripts)}")
 
-    def text(self, about: str) -> str:
+    def render_for_prompt(self, about: str) -> str:
         """Returns a description of the project for the model, adding the paths of any files that `about` names."""
         words = {word.rstrip(".") for word in re.findall(r"[\w.-]+\.\w[\w.-]*", about)}
         named = [name for name in self._tracked if "/" in name and name.rpartition("/")[2] in words]

@@ -20,7 +20,7 @@ from hardwon.guard.effects.target import History
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.matchers import paths
 from hardwon.guard.secrets import redact
-from hardwon.guard.verdict import Match, Unknown
+from hardwon.guard.verdict import Match, Undecidable
 from hardwon.rules.staged import HistoryWithoutConversation, files_from_diff
 from hardwon.store import proof_cache
 from hardwon.store.database import Store
@@ -69,7 +69,9 @@ class CommitMatches:
         return lines
 
 
-def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool = False) -> list[CommitMatches]:
+def backtest_on_commits(
+    store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool = False
+) -> list[CommitMatches]:
     probes = [rule_testable_on_commits(rule) for rule in rules]
     keys = [cache_key(store, "commits", probe.fields) if probe.entries else "" for probe in probes]
     by_key = {key: probe for key, probe in zip(keys, probes, strict=True) if key}
@@ -82,7 +84,7 @@ def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool =
 def _replay_uncached(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[str, Outcomes]) -> None:
     due = {key: [one for one in log.commits if results[key].get(one.id, _UNKNOWN) == _UNKNOWN] for key in rules}
     # A commit that could not be read is tried again only in a partial clone, which may have fetched more since.
-    due = {key: [one for one in due[key] if one.id not in results[key] or log.is_partial] for key in rules}
+    due = {key: [one for one in due[key] if one.id not in results[key] or log.is_partial_clone] for key in rules}
     keys = [key for key in rules if due[key]]
     wanted = {commit.id for key in keys for commit in due[key]}
     commits, told = [one for one in log.commits if one.id in wanted], time.monotonic()
@@ -105,7 +107,7 @@ def _summarise_outcomes(log: CommitLog, outcomes: Outcomes) -> CommitMatches:
     hits = [(commit, places) for commit, places in known if isinstance(places, list)]
     found = CommitMatches(len(log.commits), len(tried), len(tried) - tried.count(_UNCONCERNED), len(hits))
     found.pending, found.samples = len(known) < len(log.commits), _pick_samples(hits)
-    if len(tried) < len(known) and log.is_partial:
+    if len(tried) < len(known) and log.is_partial_clone:
         found.note = f"This is a partial clone, which lacks the files of {plural(len(known) - len(tried), 'commit')}."
     elif log.cut_off and len(log.commits) < LATEST:
         found.note = "This is a shallow clone; `git fetch --unshallow` brings more commits to try it on."
@@ -154,7 +156,7 @@ def replay(
     """Replays rules over past commits, and yields each commit with each rule's outcome."""
     chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
     log.missing_blobs  # noqa: B018  (found once, before the workers copy it)
-    for found in parallel.map_in_order(partial(_replay_commits, log, rules), chunks, pickles=True):
+    for found in parallel.parallel_map(partial(_replay_commits, log, rules), chunks, pickles=True):
         yield from found
 
 
@@ -204,7 +206,7 @@ class _FileVersionReader:
 
     def _read_blob(self, blob: str) -> str:
         if blob in self._log.missing_blobs or self._room < 0:
-            raise Unknown
+            raise Undecidable
         self._room -= len(text := self._text(blob))
         return text
 
@@ -217,7 +219,7 @@ def _commit_as_command(commit: Commit, rules: Sequence[Rule]) -> str:
 
 def _commit_touches_watched_files(rule: Rule, files: list[ChangedFile]) -> bool:
     watched = [entry.values("paths") for entry in rule.entries]
-    return not all(watched) or any(paths.covers(globs, file) for globs in watched for file in files)
+    return not all(watched) or any(paths.globs_cover_file(globs, file) for globs in watched for file in files)
 
 
 def _match_location(match: Match, files: list[ChangedFile]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from hardwon.base.event import Event
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum, one_line
-from hardwon.inbox.drafting.draft import matchers
+from hardwon.inbox.drafting.draft import matcher_fields_of
 from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, messages, outcomes, proof_cache
 from hardwon.store.calls import RecordedCall
@@ -40,7 +40,7 @@ class BacktestSummary:
 
     def as_json(self, limit: int = SAMPLES) -> dict[str, Any]:
         newest = sorted(self.hits, key=lambda past: past.at, reverse=True)[:limit]
-        samples = [{"at": past.at, "conversation": past.conversation, "text": describe(past)} for past in newest]
+        samples = [{"at": past.at, "conversation": past.conversation, "text": describe_call(past)} for past in newest]
         return {"actions": self.actions, "matched": self.matched, "unknown": self.unknown, "samples": samples}
 
 
@@ -85,20 +85,22 @@ class _CachedReplay:
     unknown: list[int] = field(default_factory=list)
     newest: list[list[Any]] = field(default_factory=list)  # time and id of the latest hits
 
-    def drop(self, ids: set[int]) -> None:
+    def remove_calls(self, ids: set[int]) -> None:
         self.hits = [one for one in self.hits if one not in ids]
         self.unknown = [one for one in self.unknown if one not in ids]
         self.newest = [one for one in self.newest if one[1] not in ids]
 
 
-def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: Collection[str] = ()) -> list[Backtest]:
+def backtest_on_calls(
+    store: Store, rules: Sequence[Rule], latest: int | None = None, cited: Collection[str] = ()
+) -> list[Backtest]:
     """Replays rules over the recorded calls, continuing from each rule's cached result.
 
     If a rule has more than `latest` calls left to replay, it is tried only on the newest `latest` calls and on those of
     the `cited` conversations.
     """
-    kind = f"calls {messages.turn_layout_version(store)}"
-    keys = ["" if rule.is_advice else cache_key(store, kind, matchers(rule)) for rule in rules]
+    kind = f"calls {messages.turn_grouping_version(store)}"
+    keys = ["" if rule.is_advice else cache_key(store, kind, matcher_fields_of(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
     results = _cached_results(store, list(by_key))
     total, last = calls.count(store), calls.last_id(store)
@@ -110,7 +112,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
         chosen = {key: results[key] for key in group}
         if latest and total > latest and last - through > latest:
             results |= _replay_latest(store, {key: by_key[key] for key in group}, latest, sorted(cited))
-            actions |= dict.fromkeys(group, calls.count_latest(store, latest, sorted(cited)))
+            actions |= dict.fromkeys(group, calls.count_calls_for_replay(store, latest, sorted(cited)))
         elif through < last:
             _replay_new_calls(store, [by_key[key] for key in group], chosen, through)
     samples = {one.id: one for one in calls.get_many(store, [n for one in results.values() for _, n in one.newest])}
@@ -145,7 +147,7 @@ def _cached_results(store: Store, keys: list[str]) -> dict[str, _CachedReplay]:
     if expired := {key: one for key, one in results.items() if one.count != now[one.through][1]}:
         kept = calls.all_ids(store)
         for result in expired.values():
-            result.drop({*result.hits, *result.unknown} - kept)
+            result.remove_calls({*result.hits, *result.unknown} - kept)
             result.count = now[result.through][1]
         proof_cache.put(store, {key: vars(one) for key, one in expired.items()})
     return {key: results.get(key) or _CachedReplay() for key in keys}
@@ -160,7 +162,7 @@ def _replay_new_calls(store: Store, rules: list[Rule], results: dict[str, _Cache
     if through:
         replayed = calls.ids_in_conversations(store, [name for name, _ in conversations])
         for result in results.values():
-            result.drop(replayed)
+            result.remove_calls(replayed)
 
     for done in range(0, len(conversations), _BATCH):
         if done and store.announce:
@@ -187,7 +189,7 @@ def _replay_into_results(
             result.newest = sorted([*result.newest, [call.at, call.id]], reverse=True)[:SAMPLES]
 
 
-def backtest_all(
+def summarise_full_backtest(
     store: Store, rules: Sequence[Rule], samples: int = SAMPLES
 ) -> tuple[BacktestSummary, list[BacktestSummary]]:
     """Replays rules over all recorded calls. Returns the newest hits of all together, and each rule's counts."""
@@ -207,13 +209,13 @@ def backtest_all(
     return whole, each
 
 
-def describe(past: RecordedCall) -> str:
+def describe_call(past: RecordedCall) -> str:
     action = past.action
     verb, names = ("edit", [one.path for one in action.changes]) if action.changes else ("read", action.reads)
     return one_line(action.command or (f"{verb} {', '.join(names)}" if names else "".join(action.tools[:1])), 160)
 
 
-def record_prior_mistakes(
+def record_baseline_breaches(
     store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()
 ) -> None:
     """Records how often a rule was broken before it existed, as a baseline for its metrics.
@@ -222,10 +224,12 @@ def record_prior_mistakes(
     The `counted` conversations are left out, since the rule really fired there.
     """
     target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
-    days = calls.count_by_day(store, run(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))
+    days = calls.count_by_day(store, backtest_on_calls(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))
     for day, count in days:
         at, key = min(f"{day}T12:00:00.000Z", born), f"precedent {target} {day}"
         events.add(store, Event("precedent", at=at, target=target, count=count, source="backtest", key=key))
     for piece in () if days else evidence:
         if "event" in piece:
-            events.link(store, Event("correction", at=piece["at"], id=piece["event"]), "precedent", target)
+            events.link_to_rule_or_lesson(
+                store, Event("correction", at=piece["at"], id=piece["event"]), "precedent", target
+            )

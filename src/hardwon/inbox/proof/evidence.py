@@ -9,7 +9,7 @@ from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, plural
 from hardwon.guard import examples
 from hardwon.guard.examples import Example
-from hardwon.inbox.proof.backtests import describe
+from hardwon.inbox.proof.backtests import describe_call
 from hardwon.inbox.proof.replay import Outcome, replay
 from hardwon.store import calls, items
 from hardwon.store.calls import RecordedCall
@@ -58,7 +58,7 @@ class EvidenceCounts:
         return cls(*counts, is_failure, pulls, on_lines)
 
     @property
-    def unasked_count(self) -> int:
+    def unasked_conversations(self) -> int:
         """Returns the number of conversations in which the rule would have fired although nobody asked for it."""
         return self.matched - self.both
 
@@ -69,7 +69,7 @@ class EvidenceCounts:
                 "total": self.replayed,
                 "matched": self.matched,
                 "asked": self.asked,
-                "unasked": self.unasked_count,
+                "unasked": self.unasked_conversations,
             },
         }
 
@@ -82,9 +82,8 @@ class EvidenceCounts:
             return ""
         opening = "This failed" if self.is_failure else "You asked for this"
         asked = f"{opening} in {self.asked:,} of {plural(max(self.asked, self.replayed), 'conversation')}."
-        spoken = (
-            f"It would have spoken up first in {self.first:,} of those, and in {plural(self.unasked_count, 'other')}."
-        )
+        others = plural(self.unasked_conversations, "other")
+        spoken = f"It would have spoken up first in {self.first:,} of those, and in {others}."
         return asked if is_advice else f"{asked} {spoken}"
 
 
@@ -142,7 +141,7 @@ def problems_with_cited_calls(store: Store, item: Item, rules: Sequence[Rule]) -
     if item.kind == "complaint":
         return [
             [
-                f"it still stops `{describe(past)}`, which the person says is fine"
+                f"it still stops `{describe_call(past)}`, which the person says is fine"
                 for at, past, is_unknown in found
                 if at == place and not is_unknown and rule.enforce in ("deny", "ask")
             ]
@@ -150,9 +149,9 @@ def problems_with_cited_calls(store: Store, item: Item, rules: Sequence[Rule]) -
         ]
     # A message can state several rules, so it is enough that one draft matches. What is judged at the end of a turn
     # is no single call's fault.
-    if found or not recorded or any(_is_from_conversations(rule) for rule in rules):
+    if found or not recorded or any(_watches_finish_or_reply(rule) for rule in rules):
         return [[] for _ in rules]
-    listed = ", ".join(f"`{one_line(describe(past), 80)}`" for past in recorded[:3])
+    listed = ", ".join(f"`{one_line(describe_call(past), 80)}`" for past in recorded[:3])
     problem = f"it matches none of the calls that item {item.id} corrects, such as {listed}"
     return [([problem] if not rule.is_advice else []) for rule in rules]
 
@@ -165,5 +164,5 @@ def replay_item_calls(store: Store, item: Item, rules: Sequence[Rule]) -> tuple[
     return recorded, [outcome for outcome in played if outcome[1].id in item.calls]
 
 
-def _is_from_conversations(rule: Rule) -> bool:
+def _watches_finish_or_reply(rule: Rule) -> bool:
     return any(entry.kinds in (("finish",), ("reply",)) for entry in rule.entries)

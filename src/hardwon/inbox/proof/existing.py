@@ -50,7 +50,7 @@ class ExistingBreaches:
             self.samples = sorted([*self.samples, *samples], key=lambda one: one["path"])[:SAMPLES]
 
 
-def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list[ExistingBreaches]:
+def find_existing_breaches(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list[ExistingBreaches]:
     """Finds what rules ban in the tracked files.
 
     With `only_cached` no file is read, and the results are those of the last scan.
@@ -100,7 +100,7 @@ def _scan_uncached(store: Store, probes: dict[str, Rule], results: dict[str, dic
         return found
 
     try:
-        for (group, stamp, *_), found in zip(groups, parallel.map_in_order(scan_group, groups), strict=True):
+        for (group, stamp, *_), found in zip(groups, parallel.parallel_map(scan_group, groups), strict=True):
             for key, one in found.items():
                 results[key][group] = [stamp, one.files, one.matches, one.samples]
             changed.update(found)
@@ -114,7 +114,7 @@ def _group_tracked_files(root: str) -> Iterator[tuple[str, dict[str, int]]]:
     Yields each group's file sizes, with a stamp that changes when any of its files does. Links are not followed.
     """
     groups: list[dict[str, os.stat_result]] = [{} for _ in range(_GROUPS)]
-    for name in git.list_names(root, "ls-files", "-z") or ():
+    for name in git.run_and_list_names(root, "ls-files", "-z") or ():
         try:
             found = os.lstat(f"{root}/{name}")
         except OSError:
@@ -129,7 +129,7 @@ def _group_tracked_files(root: str) -> Iterator[tuple[str, dict[str, int]]]:
 def _scan_file(root: str, name: str, size: int, index: RuleIndex, found: dict[str, ExistingBreaches]) -> None:
     if not index.prefiltered("tree", f"{name}/\n".casefold()):
         return
-    text = files.text_of(f"{root}/{name}") if size <= MAX_BYTES else "\0"
+    text = files.text_or_empty(f"{root}/{name}") if size <= MAX_BYTES else "\0"
     is_text = "\0" not in text
     file = ChangedFile([storable(name)], lambda: ("", text if is_text else ""))
     file.is_new, file.lost_after = True, not is_text
@@ -145,7 +145,7 @@ def _scan_file(root: str, name: str, size: int, index: RuleIndex, found: dict[st
 def _count_breaches(match: Match, text: str) -> int:
     tests = match.rule.entries[match.entry].fields
     name = next((name for name in reversed(tests) if name in SEARCHES), "")
-    return sum(counting.measure(name, tests[name], match.path, text)) if name else 1
+    return sum(counting.counts_for_field(name, tests[name], match.path, text)) if name else 1
 
 
 def folder_that_never_existed(store: Store, log: CommitLog, rule: Rule, only_cached: bool) -> str:
@@ -188,5 +188,5 @@ def _is_ignored_or_found_anywhere(root: str, folders: list[str]) -> bool:
     if git.output(root, "check-ignore", "-z", "--stdin", stdin=inside):
         return True
     anywhere = [folder for folder in folders if folder.startswith("**/")]
-    others = git.list_names(root, "ls-files", "-z", "--cached", "--others", "--directory") if anywhere else []
+    others = git.run_and_list_names(root, "ls-files", "-z", "--cached", "--others", "--directory") if anywhere else []
     return any(globs.matches([f"{folder}/" for folder in anywhere], name) for name in others or ())

@@ -12,7 +12,7 @@ from hardwon.guard import examples
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import candidate_rules
 from hardwon.inbox.drafting import similarity
-from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
+from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, carry_over_valid_examples, matcher_fields_of
 from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.grammar import parse_title
 from hardwon.rules.rulefile import without_secrets
@@ -127,7 +127,7 @@ class KnownRules:
         by_title = bool(draft.proposal) or draft.amends is None or draft.amends.title != draft.rule.title
         return [key for key in self._index_of_rules_and_proposals.conflicts(draft.rule, by_title) if key not in own]
 
-    def earlier_proposals(self, draft: Draft) -> list[Proposal]:
+    def proposals_repeated_by(self, draft: Draft) -> list[Proposal]:
         """Returns the earlier proposals that a draft repeats and that were not accepted."""
         if draft.amends is None:
             named = [self._proposals_by_id.get(item.proposal) for item in draft.items]
@@ -174,15 +174,15 @@ def extend_rule(old: Rule, new: Rule) -> Rule | None:
         return rule
     level = new.enforce if old.is_advice else min(old.enforce, new.enforce, key=ENFORCEMENTS.index)
     rule = rule if level == old.enforce else rule.with_fields(enforce=level)
-    if matchers(old) == matchers(new):
+    if matcher_fields_of(old) == matcher_fields_of(new):
         return rule
     if old.is_advice:
         others = {name: value for name, value in rule.fields.items() if name not in MATCHER_FIELDS}
-        taken = Rule(old.slug, old.title, rule.body, others | matchers(new) | {"examples": new.examples})
-        return with_examples_of(old, taken)
+        taken = Rule(old.slug, old.title, rule.body, others | matcher_fields_of(new) | {"examples": new.examples})
+        return carry_over_valid_examples(old, taken)
     if new.examples.get("match") and not examples.failing_examples(old.with_fields(examples=new.examples)):
         return rule  # the old matchers already do all that the new ones are shown to do
-    if matchers(old.with_fields(unless=[])) == matchers(new.with_fields(unless=[])):
+    if matcher_fields_of(old.with_fields(unless=[])) == matcher_fields_of(new.with_fields(unless=[])):
         return rule  # only the exceptions differ, and the rule's own stand
     joined = merged_rule(rule, new)
     if examples.failing_examples(joined.with_fields(examples=new.examples)):
@@ -212,7 +212,7 @@ def _repeats_proposal(change: Amendment | None, proposal: Proposal) -> bool:
     return ours == theirs
 
 
-def are_opposed(first: Rule, second: Rule) -> bool:
+def rules_conflict(first: Rule, second: Rule) -> bool:
     return similarity.titles_conflict(first.title, second.title) or bool(
         SimilarityIndex([(0, first)]).conflicts(second)
     )
@@ -239,7 +239,7 @@ def merged_rule(kept: Rule, other: Rule) -> Rule:
     # What one let pass, the other may have stopped.
     failing = examples.failing_examples(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
     fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
-    also = "" if similarity.titles_agree(kept.title, other.title) else other.title
+    also = "" if similarity.titles_are_equivalent(kept.title, other.title) else other.title
     body = "\n\n".join(dict.fromkeys(filter(None, (kept.body, also, other.body))))
     return Rule(kept.slug, kept.title, body, fields)
 

@@ -81,7 +81,7 @@ class Proof:
         return is_guess and tried >= _ENOUGH and self.history.matched > _USUAL_SHARE * tried
 
     @property
-    def objections(self) -> list[str]:
+    def fixable_dispute_reasons(self) -> list[str]:
         """Returns the reasons why the draft is disputed that its author could fix by narrowing it."""
         found, history = [], self.history
         is_often = history.matched >= _DISPUTING_COMMITS and history.matched > _DISPUTING_SHARE * history.commits
@@ -97,7 +97,7 @@ class Proof:
 
     @property
     def disputes(self) -> list[str]:
-        return self.objections + [f"it contradicts {other}" for other in self.conflicts]
+        return self.fixable_dispute_reasons + [f"it contradicts {other}" for other in self.conflicts]
 
     @property
     def verdict(self) -> str:
@@ -122,16 +122,22 @@ class Proof:
     @property
     def how_to_narrow(self) -> str:
         """Returns a message that tells the drafter why the draft is disputed, or empty if it is not."""
-        if not self.objections:
+        if not self.fixable_dispute_reasons:
             return ""
-        return f"Disputed: {'; '.join(self.objections)}. Narrow it as the guide says, and propose it again."
+        return (
+            f"Disputed: {'; '.join(self.fixable_dispute_reasons)}. Narrow it as the guide says, and propose it again."
+        )
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.objections, *self.cautions, *(f"it contradicts {other}" for other in self.conflicts)]
+        return [
+            *self.fixable_dispute_reasons,
+            *self.minor_warnings,
+            *(f"it contradicts {other}" for other in self.conflicts),
+        ]
 
     @property
-    def cautions(self) -> list[str]:
+    def minor_warnings(self) -> list[str]:
         found = []
         if self.existing.files:
             times = plural(self.existing.matches, "time")
@@ -170,7 +176,7 @@ class Proof:
             "proof": proof,
         } | {name: proof[name] for name in ("backtest", "too_broad", "conflicts", "verdict")}
 
-    def lines(self, samples: int = 3) -> list[tuple[str, str]]:
+    def report_lines(self, samples: int = 3) -> list[tuple[str, str]]:
         """Returns the proof in words. Each line comes with its kind: "result", "sample", "warning" or "problem"."""
         rule, lines = self.draft.rule, list[tuple[str, str]]()
         if self.draft.retires and self.ok:
@@ -190,7 +196,7 @@ class Proof:
         if self.history.summary:
             lines.append(("result", self.history.summary))
         lines += [("sample", one_line(line, 180)) for line in self.history.sample_lines(samples)]
-        for caution in self.cautions:
+        for caution in self.minor_warnings:
             lines.append(("warning", f"{caution[0].upper()}{caution[1:]}."))
             for one in self.existing.samples[:samples] if "tracked file" in caution else ():
                 lines.append(("sample", one_line(f"{one['path']}:{one['line']}  {one['text']}", 110)))
@@ -207,7 +213,7 @@ def prove(
     call is replayed.
     """
     known = known or KnownRules(store)
-    proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
+    proofs = [Proof(draft, soundness.find_draft_problems(draft, store.config.wrappers)) for draft in drafts]
     readable = [proof for proof in proofs if not (proof.draft.problems or proof.draft.retires)]
     for proof in readable:
         _compare_with_known(proof, known)
@@ -227,7 +233,10 @@ def prove(
             else []
         )
         cited = sorted({piece["conversation"] for piece in pieces if piece.get("conversation")})
-        tested, scanned = backtests.run(store, rules, window, cited), existing.scan(store, rules, bool(latest))
+        tested, scanned = (
+            backtests.backtest_on_calls(store, rules, window, cited),
+            existing.find_existing_breaches(store, rules, bool(latest)),
+        )
         replayed = cache(lambda count: count_conversations(store, window if count < total else None, cited))
         for proof, backtest, found in zip(readable, tested, scanned, strict=True):
             proof.backtest, proof.existing = backtest, found
@@ -237,7 +246,7 @@ def prove(
             on_lines = len(matched_comments(proof.draft.rule, evidence := merge_evidence([], evidence)))
             proof.cited = EvidenceCounts.from_evidence(evidence, first_hits, replayed(backtest.actions), on_lines)
         add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
-    written = [proof for proof in readable if not proof.draft.was_drafted_unasked]
+    written = [proof for proof in readable if not proof.draft.was_drafted_automatically]
     for proof in written:
         proof.problems += problems_with_cited_comments(proof.draft.rule, proof.draft.all_evidence)
     for item in {item.key: item for proof in written for item in proof.draft.items}.values():
@@ -259,7 +268,7 @@ def add_verdict_evidence(store: Store, proofs: list[Proof], only_cached: bool = 
     """Adds what a verdict needs to each proof: matches in past commits, calls tried, and any nonexistent folder."""
     log, counted = CommitLog(store.workspace), cache(lambda kind: count_of_kind(store, kind, 20 * _ENOUGH))
     for proof, found in zip(
-        proofs, accepted.run(store, log, [one.draft.rule for one in proofs], only_cached), strict=True
+        proofs, accepted.backtest_on_commits(store, log, [one.draft.rule for one in proofs], only_cached), strict=True
     ):
         rule, tested = proof.draft.rule, proof.backtest
         of_kind = max((counted(kind) for entry in rule.entries for kind in entry.kinds), default=0)
@@ -275,10 +284,10 @@ def require_proven(proofs: list[Proof]) -> None:
 
 def _compare_with_known(proof: Proof, known: KnownRules) -> None:
     draft = proof.draft
-    if draft.proposal is None and not draft.was_drafted_unasked:
+    if draft.proposal is None and not draft.was_drafted_automatically:
         if draft.amends is None and proof.ok:
             draft = proof.draft = known.as_amendment(draft)
-        earlier, proof.covered_by = known.earlier_proposals(draft), known.rules_covering(draft)
+        earlier, proof.covered_by = known.proposals_repeated_by(draft), known.rules_covering(draft)
         proof.earlier = list({one.id: one for one in (*earlier, *draft.supersedes) if one.is_open}.values())
         is_waiting = any(one.status == "pending" for one in earlier)
         if draft.by_model and not is_waiting and (rejected := [one for one in earlier if one.status == "rejected"]):

@@ -18,11 +18,11 @@ from hardwon.guard.effects.commits import matches_pathspec
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import RuleIndex
-from hardwon.guard.judging import candidate_rules, rules_requiring_run, rules_watching_reads
+from hardwon.guard.judging import candidate_rules, rules_requiring_this_call, rules_watching_reads
 from hardwon.guard.matchers import paths, requires, tool
 from hardwon.guard.secrets.cues import HIDDEN
 from hardwon.guard.shell import arguments
-from hardwon.guard.verdict import Unknown
+from hardwon.guard.verdict import Undecidable
 from hardwon.store import calls, messages
 from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
@@ -58,7 +58,7 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
 
     while parts := [part for _ in range(_PARTS) if (part := _take_conversations(conversations, _PART_CALLS))]:
         by_id = {call.id: call for part in parts for made, _ in part for call in made}
-        for found in parallel.map_in_order(play, parts):
+        for found in parallel.parallel_map(play, parts):
             yield from ((at, by_id[number], in_doubt) for at, number, in_doubt in found)
 
 
@@ -100,17 +100,17 @@ class ReplayedHistory(History):
                 return self.succeeded[step] >= edited
             if edited or counted:
                 return not edited
-        raise Unknown  # it depends on an earlier conversation
+        raise Undecidable  # it depends on an earlier conversation
 
     def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
-        raise Unknown  # prompts are not kept
+        raise Undecidable  # prompts are not kept
 
-    def changed_in_turn(self) -> list[ChangedFile]:
+    def files_changed_in_turn(self) -> list[ChangedFile]:
         return self.edits[self.turn_began :][-_MAX_EDITS:]
 
     def was_created_in_conversation(self, file: ChangedFile) -> bool:
         if file.names[0] in self.created and file.was_made is None:
-            raise Unknown  # it may have been committed since
+            raise Undecidable  # it may have been committed since
         return bool(file.was_made)
 
     def undoes_change(self, file: ChangedFile) -> bool:
@@ -168,11 +168,11 @@ class ReplayedHistory(History):
             verb, given = arguments.parse_git(command)
             if verb in ("add", "commit"):
                 specs = [
-                    call.relative_path(call.resolved(f"{call.folder_of_command(place) or '.'}/{word}"))
+                    call.relative_path(call.resolved_path(f"{call.folder_of_command(place) or '.'}/{word}"))
                     for word in given.operands
                 ]
-                is_all = "." in specs or (not specs and given.has("-A", "-a", "--all", "-u", "--update"))
-                takes_new = verb == "add" and not given.has("-u", "--update")
+                is_all = "." in specs or (not specs and given.has_option("-A", "-a", "--all", "-u", "--update"))
+                takes_new = verb == "add" and not given.has_option("-u", "--update")
                 named = {name for name in changed if is_all or matches_pathspec(name, specs)}
                 added |= {name for name in named if takes_new or not changed[name].is_new}
                 added |= {spec for spec in specs if "." in spec[1:].rpartition("/")[2] and "*" not in spec}
@@ -212,10 +212,12 @@ class ReplayedHistory(History):
             self.failed.pop(step, None)
 
     def _rules_requiring_call(self, call: ResolvedCall) -> list[Rule]:
-        return rules_requiring_run(self.index, call) + rules_watching_reads(self.index, "requires read", call)
+        return rules_requiring_this_call(self.index, call) + rules_watching_reads(self.index, "requires read", call)
 
     def _index_of_last_edit(self, counted: list[str]) -> int:
-        return next((at for at in range(len(self.edits), 0, -1) if paths.covers(counted, self.edits[at - 1])), 0)
+        return next(
+            (at for at in range(len(self.edits), 0, -1) if paths.globs_cover_file(counted, self.edits[at - 1])), 0
+        )
 
 
 class _Replayer:
@@ -230,9 +232,9 @@ class _Replayer:
         entries = [entry for rule in rules for entry in rule.entries]
         self.needs_line = all(one.kinds in (("command",), ("message",)) and not _needs_history(one) for one in entries)
         self.needs_line = self.needs_line and not any(one.tests_files for one in entries)
-        self.alike = _rules_differing_in_code(self.index.rules)
+        self.alike = _earlier_rules_same_except_code(self.index.rules)
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._judge_line_without_history)
-        self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
+        self.read_line = lru_cache(maxsize=_PARSED)(self._resolve_command_line)
 
     def play(self, conversation: Iterable[RecordedCall], turns: list[tuple[str, int, int]]) -> Iterator[Outcome]:
         """Replays one conversation. `turns` holds the start of each turn, as `messages.turn_starts` gives it."""
@@ -294,7 +296,7 @@ class _Replayer:
         outcomes = self._judge_call([rule for rule in rules if id(rule) not in waiting], call)
         return outcomes, later, bool(later) or is_followed
 
-    def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> ResolvedCall:
+    def _resolve_command_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> ResolvedCall:
         call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
         if is_resolved or not self._may_touch_watched_files(call):
             call.edits = []
@@ -329,7 +331,7 @@ class _Replayer:
         return tuple((self.places[id(rule)], in_doubt[id(one)]) for rule, one in pairs if id(one) in in_doubt)
 
 
-def _rules_differing_in_code(rules: list[Rule]) -> dict[int, Rule]:
+def _earlier_rules_same_except_code(rules: list[Rule]) -> dict[int, Rule]:
     """Maps each `code` rule's id to an earlier rule that is identical except for its `code` patterns."""
     firsts: dict[str, Rule] = {}
     alike = {}
@@ -351,7 +353,7 @@ def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
     If so, it matters whether the conversation made those files.
     """
     watched = [entry.values("paths") for entry in rule.entries if entry.watches_writes]
-    return any(paths.covers(wanted, edit) for wanted in watched for edit in call.edits)
+    return any(paths.globs_cover_file(wanted, edit) for wanted in watched for edit in call.edits)
 
 
 def _watched_path_words(rules: list[Rule]) -> set[str] | None:
@@ -400,7 +402,9 @@ def rebuild_files(stored: list[dict[str, Any]], call: ResolvedCall) -> list[Chan
 
 
 def _rebuild_file(stored: dict[str, Any], call: ResolvedCall) -> ChangedFile:
-    path = call.resolved(f"{call.root}/{stored['path']}" if stored["path"][:1] not in ("/", "~") else stored["path"])
+    path = call.resolved_path(
+        f"{call.root}/{stored['path']}" if stored["path"][:1] not in ("/", "~") else stored["path"]
+    )
     file = ChangedFile(call.matchable_paths(path), lambda: (stored["before"], stored["after"]))
     file.path, file.is_recorded = path, True
     file.deletes, file.is_new = stored["kind"] == "delete", stored["new"]

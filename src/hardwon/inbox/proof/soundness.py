@@ -14,7 +14,7 @@ from hardwon.rules import fields
 _WANTED = {"match": "a call that breaks the rule", "pass": "a similar call that keeps it"}
 
 
-def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
+def find_draft_problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
     """Returns a draft's internal problems, such as failing examples.
 
     Those of an amended rule's old text are ignored.
@@ -30,9 +30,9 @@ def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
     return found + (_missing_examples(draft, wrappers) if draft.by_model and draft.needs_examples else [])
 
 
-def require_sound(draft: Draft, wrappers: Sequence[str]) -> None:
+def require_valid_draft(draft: Draft, wrappers: Sequence[str]) -> None:
     """Checks a draft, and raises BadInput if it has a problem."""
-    if found := problems(draft, wrappers):
+    if found := find_draft_problems(draft, wrappers):
         raise BadInput("unproven", f"not proven: {'; '.join(found)}")
 
 

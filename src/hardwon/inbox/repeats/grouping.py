@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from hardwon.base.text.sentences import extract_prose
-from hardwon.base.text.terms import terms
+from hardwon.base.text.terms import search_terms
 from hardwon.inbox.detect import cue_sentences
 from hardwon.inbox.repeats import steps
 from hardwon.inbox.repeats.history import Message
@@ -31,7 +31,7 @@ _TEMPLATE_WORDS, _TEMPLATE_START = 20, 100  # nobody types so many words alike, 
 _LOOP = 5  # times in a row
 _NOT_WORDS = re.compile(r"\S*://\S+|(?<!\S)\S*/|\.\w{1,4}\b")  # a URL, a path's folders, an extension
 # Handing the work over is the person's call every time, so it is never the repeat: "commit, and update the changelog".
-_HANDING_OVER = frozenset(terms("git commit amend push pull request pr merge rebase main master"))
+_HANDING_OVER = frozenset(search_terms("git commit amend push pull request pr merge rebase main master"))
 
 
 class VectorSpace:
@@ -61,13 +61,13 @@ class VectorSpace:
             found |= self._messages_near_centre(vector, _ALIKE)
         return list(found)
 
-    def groups(self, free: set[Message]) -> list[Members]:
+    def cluster_messages(self, free: set[Message]) -> list[Members]:
         """Clusters the messages in `free` into groups that do not overlap, the strongest group first."""
         # A group starts among the messages that have one feature, which keeps the work linear.
         waiting = []
         for feature, having in self._having.items():
             if members := self._keep_near_centre([one for one in having if one in free]):
-                waiting.append((-group_strength(members), feature, members))
+                waiting.append((-score_cluster(members), feature, members))
         heapq.heapify(waiting)
         found: list[Members] = []
         free = set(free)
@@ -78,8 +78,8 @@ class VectorSpace:
                 found.append(members | {one: cosine for one, cosine in near.items() if one in free})
                 free.difference_update(found[-1])
             elif members := self._keep_near_centre([one for one in members if one in free]):
-                heapq.heappush(waiting, (-group_strength(members), feature, members))
-        return sorted(found, key=group_strength, reverse=True)
+                heapq.heappush(waiting, (-score_cluster(members), feature, members))
+        return sorted(found, key=score_cluster, reverse=True)
 
     def centre(self, members: Iterable[Message]) -> Vector:
         return _centre_vector({one: self.vectors[one] for one in members})
@@ -116,7 +116,7 @@ def count_conversations(messages: Iterable[Message]) -> int:
     return len({one.conversation for one in messages})
 
 
-def group_strength(members: Members) -> float:
+def score_cluster(members: Members) -> float:
     """Scores a group: each conversation counts by how close its best message is to the centre."""
     best: dict[str, float] = {}
     for one, cosine in members.items():
@@ -152,16 +152,16 @@ def _unit_vector(vector: Vector) -> Vector:
 def subject_terms(text: str) -> tuple[str, ...]:
     """Returns the terms that say what a message is about, leaving out phrases like "go ahead" and git actions."""
     said = (extract_prose(text) or text.partition("\n")[0][:80])[:600]
-    for sentence in cue_sentences.read(said)[:1] if len(said) <= _SHORT else ():
+    for sentence in cue_sentences.parse_tagged_sentences(said)[:1] if len(said) <= _SHORT else ():
         said = sentence.text
         for _, start, end in (cue for cue in sentence.cues if cue[0] in ("yes", "filler", "please")):
             said = said[:start] + " " * (end - start) + said[end:]
-    found = dict.fromkeys(terms(_NOT_WORDS.sub("", said)))
+    found = dict.fromkeys(search_terms(_NOT_WORDS.sub("", said)))
     return tuple(term for term in found if term not in _HANDING_OVER and not term.isdigit())[:_MAX_TERMS]
 
 
 def reports_a_failure(text: str) -> bool:
-    return any("fails" in sentence.kinds for sentence in cue_sentences.read(text[:300])[:2])
+    return any("fails" in sentence.kinds for sentence in cue_sentences.parse_tagged_sentences(text[:300])[:2])
 
 
 def without_templated_messages(messages: list[Message]) -> list[Message]:

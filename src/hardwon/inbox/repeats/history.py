@@ -14,7 +14,7 @@ from hardwon.inbox.capture.messages import MAX_MESSAGE, text_checksum
 from hardwon.inbox.repeats import steps
 from hardwon.store import calls, items, marks, messages, proposals
 from hardwon.store.database import Store
-from hardwon.store.messages import Location
+from hardwon.store.messages import MessageLocation
 
 MAX_MESSAGES = 25_000  # the latest are looked at
 _MARK = "steps through"
@@ -43,7 +43,7 @@ class Message:
         return {"text": text, "at": self.at, "conversation": self.conversation, "message": self.id}
 
 
-def read(store: Store, ids: list[int] | None = None) -> list[Message]:
+def read_messages(store: Store, ids: list[int] | None = None) -> list[Message]:
     """Reads the latest messages, or those with the given ids, from the transcripts, oldest first.
 
     A message is left out if the person had it forgotten, or if its transcript is gone or changed and it is not stored
@@ -62,14 +62,14 @@ def read(store: Store, ids: list[int] | None = None) -> list[Message]:
     return [one for one in found if not is_forgotten(one.as_evidence)] if is_forgotten else found
 
 
-def _read_texts(located: list[Location]) -> Iterator[tuple[int, str]]:
+def _read_texts(located: list[MessageLocation]) -> Iterator[tuple[int, str]]:
     by_file: defaultdict[tuple[str, str], dict[tuple[int, int], int]] = defaultdict(dict)
     for one in located:
         by_file[one.client, one.transcript][one.place, one.checksum] = one.id
     readers = {client: clients.transcripts_module(client) for client in {client for client, _ in by_file}}
     for (client, path), wanted in by_file.items():
         reader = readers[client]
-        for event in reader.read_at(Path(path), {place for place, _ in wanted}) if reader else ():
+        for event in reader.read_events_at(Path(path), {place for place, _ in wanted}) if reader else ():
             if event.text and (number := wanted.get((event.place, text_checksum(event.text)))):
                 yield number, event.text[: 2 * MAX_MESSAGE]
 
@@ -81,7 +81,7 @@ def _stored_quotes(store: Store) -> dict[int, str]:
     return {piece["message"]: piece["text"] for pieces in evidence for piece in pieces if "message" in piece}
 
 
-def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> dict[int, str]:
+def _steps_by_message(store: Store, located: list[MessageLocation], is_all: bool) -> dict[int, str]:
     """Returns the agent's steps after each message, as JSON. They are cached until the conversation grows."""
     last = calls.last_id(store)
     due = {name for name, _ in calls.conversations_since_call(store, marks.get(store, _MARK, 0) + 1)}
@@ -89,7 +89,7 @@ def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> di
     found = {number: turn for name in due for number, turn in _calls_by_turn(store, name)}
     if store.writable and is_all and found:
         with store.transaction():
-            messages.put_steps(store, found)
+            messages.store_agent_steps(store, found)
             marks.put(store, _MARK, last)
     return {one.id: found.get(one.id) or one.steps or "" for one in located}
 

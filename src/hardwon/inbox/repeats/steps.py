@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from hardwon.guard.shell import Command, read
+from hardwon.guard.shell import Command, parse_line
 from hardwon.inbox.capture.fixes import LOOKING
 
 RUN, EDIT, TOOL = "run ", "edit ", "use "  # how a step's name starts
@@ -70,15 +70,15 @@ def describe_steps(steps: Sequence[str]) -> str:
 
 def _call_steps(command: str, paths: str, tool: str) -> Sequence[str]:
     if command:
-        return _line_steps(_NO_NAME.sub(" ", command.partition("<<")[0]))
+        return _steps_in_command_line(_NO_NAME.sub(" ", command.partition("<<")[0]))
     if paths:
         return [EDIT + path for path in paths.split("\n") if not path.startswith(("/", "~"))]
     return [TOOL + tool] if tool.startswith("mcp:") else []
 
 
 @lru_cache(maxsize=20_000)
-def _line_steps(line: str) -> tuple[str, ...]:
-    commands = [one for one in read(line).commands if not one.by_runner and _PROGRAM.fullmatch(one.program)]
+def _steps_in_command_line(line: str) -> tuple[str, ...]:
+    commands = [one for one in parse_line(line).commands if not one.by_runner and _PROGRAM.fullmatch(one.program)]
     return tuple(
         RUN + command_name(one) for one in commands if one.program not in LOOKING or one.program in ("rm", "mv")
     )

@@ -11,12 +11,12 @@ from typing import Any
 from hardwon.base.errors import BadInput
 from hardwon.base.names import slugify
 from hardwon.base.rule import Rule
-from hardwon.base.text.terms import terms
-from hardwon.guard.effects.changed_file import is_source
-from hardwon.inbox.detect import detect
+from hardwon.base.text.terms import search_terms
+from hardwon.guard.effects.changed_file import is_source_code_file
+from hardwon.inbox.detect import classify_feedback
 from hardwon.inbox.documents.instruction_files import is_instruction_file
 from hardwon.inbox.repeats import grouping, steps
-from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, VectorSpace, count_conversations, group_strength
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, VectorSpace, count_conversations, score_cluster
 from hardwon.inbox.repeats.history import Message
 from hardwon.rules import fields
 
@@ -48,10 +48,10 @@ class Theme:
     words: frozenset[str] = frozenset()
 
 
-def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
+def find_themes(space: VectorSpace, free: set[Message]) -> list[Theme]:
     """Finds the themes among the messages in `free`, those that span the most conversations first."""
     themes: list[Theme] = []
-    for members in space.groups(free):
+    for members in space.cluster_messages(free):
         if theme := _make_theme(space, members):
             if known := next((one for one in themes if one.step == theme.step and one.words & theme.words), None):
                 known.messages += theme.messages
@@ -101,13 +101,13 @@ def files_asked_for(theme: Theme) -> list[str]:
 
 def edits_one_source_file(step: str) -> bool:
     """Returns whether a step edits one specific source file, which is too particular to become a rule."""
-    return is_source(step) and "*" not in step
+    return is_source_code_file(step) and "*" not in step
 
 
 def _make_theme(space: VectorSpace, members: Members) -> Theme | None:
     words = frozenset(name for name, weight in space.centre(members).items() if weight > _MAIN and " " not in name)
     if (
-        group_strength(members) < _LEAST_STRENGTH
+        score_cluster(members) < _LEAST_STRENGTH
         or not words
         or (step := _requested_step(space, members, words)) is None
     ):
@@ -176,7 +176,11 @@ def _mostly_start_new_tasks(sample: list[Message]) -> bool:
 
     def starts_new_task(message: Message) -> bool:
         edits = {step for step in message.then if step.startswith(steps.EDIT)}
-        return bool(edits) and edits.isdisjoint(message.before) and detect(message.text).label in ("none", "praise")
+        return (
+            bool(edits)
+            and edits.isdisjoint(message.before)
+            and classify_feedback(message.text).label in ("none", "praise")
+        )
 
     return mean(map(starts_new_task, sample)) >= 0.5
 
@@ -215,7 +219,7 @@ def _typical_message(members: Members) -> Message:
 
 @lru_cache(maxsize=4096)
 def _terms_of_step(step: str) -> frozenset[str]:
-    return frozenset() if edits_one_source_file(step) else frozenset(terms(step.partition(" ")[2])) - {"run"}
+    return frozenset() if edits_one_source_file(step) else frozenset(search_terms(step.partition(" ")[2])) - {"run"}
 
 
 def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:

@@ -19,7 +19,7 @@ class Source(Protocol):
         If a draft is queued, its items are closed. Otherwise they stay pending.
         """
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         """Records how far the source has read, in the transaction that stores what it yielded."""
 
 
@@ -49,16 +49,20 @@ class FileSource:
             except OSError as error:
                 self.skipped.append((path, BadInput.in_file("unreadable", path, 0, str(error.strerror))))
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         root = self.store.workspace.root
-        gone = [place for place in items.files_with_pending_items(self.store) if not file_version(Path(root, place[0]))]
+        gone = [
+            place
+            for place in items.files_with_pending_items(self.store)
+            if not file_stat_signature(Path(root, place[0]))
+        ]
         for place in [*self.held, *gone]:
-            items.drop_missing_from_file(self.store, *place, [item.key for item in self.held.get(place, [])])
+            items.delete_items_gone_from_file(self.store, *place, [item.key for item in self.held.get(place, [])])
         for mark, value in self.marks.items():
             marks.put(self.store, mark, value)
 
 
-def file_version(path: str | Path) -> list[int] | None:
+def file_stat_signature(path: str | Path) -> list[int] | None:
     try:
         stat = os.stat(path)
     except (OSError, ValueError):

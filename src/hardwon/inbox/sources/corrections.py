@@ -8,13 +8,13 @@ from hardwon.base.event import Event
 from hardwon.base.rule import LIMITS, MATCHERS, Rule
 from hardwon.base.strings import checksum
 from hardwon.base.text import disputes
-from hardwon.base.text.terms import terms
+from hardwon.base.text.terms import search_terms
 from hardwon.base.tool_call import ToolCall
 from hardwon.inbox import grammar
 from hardwon.inbox.detect import listing
 from hardwon.inbox.detect.listing import listed_rules
-from hardwon.inbox.drafting.draft import Draft, matchers, with_call_example
-from hardwon.inbox.proof.backtests import describe
+from hardwon.inbox.drafting.draft import Draft, matcher_fields_of, with_call_example
+from hardwon.inbox.proof.backtests import describe_call
 from hardwon.inbox.proof.known import KnownRules
 from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, items, marks, outcomes
@@ -46,9 +46,9 @@ class CorrectionSource:
         yield from (one for one in found if not (isinstance(one, Item) and one.key in drafted))
         yield from self._drafts.values()
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         for event, kind, slug in self._links:
-            events.link(self._store, event, kind, f"rule:{slug}")
+            events.link_to_rule_or_lesson(self._store, event, kind, f"rule:{slug}")
         marks.put(self._store, _MARK, max(self._through, marks.get(self._store, _MARK, 0)))
 
     def _read_correction(self, event: Event) -> Iterator[Item | Draft]:
@@ -70,7 +70,7 @@ class CorrectionSource:
         if reading and reading.reason == "question" and stated:
             return
         drafted = with_call_example(reading.rule, actions) if reading and reading.is_rule else None
-        if drafted and drafted.is_advice and len(set(terms(statement))) < (1 if stated else _ENOUGH_TERMS):
+        if drafted and drafted.is_advice and len(set(search_terms(statement))) < (1 if stated else _ENOUGH_TERMS):
             drafted = None
         is_enforced = reading is not None and not reading.reason
         item = _correction_item(
@@ -83,7 +83,7 @@ class CorrectionSource:
         elif drafted and not listing.is_temporary(event.problem, statement):
             is_plain = stated and (is_enforced or listing.is_standing_instruction(event.problem, statement))
             if is_enforced:
-                item.key = f"correction {checksum(matchers(drafted))}"
+                item.key = f"correction {checksum(matcher_fields_of(drafted))}"
             if self._keep_draft_if_supported(drafted, item, is_plain, is_enforced):
                 return
         if event.source == "person":
@@ -133,11 +133,15 @@ class CorrectionSource:
         """Yields an item for a complaint that a rule is too strict, with the stopped call that it most likely means."""
         if (rule := self._store.rulebook.get(str(event.data["disputes"]))) is None:
             return
-        said = set(terms(event.problem))
+        said = set(search_terms(event.problem))
         played = replay(self._store, [rule], calls.of_conversation(self._store, event.conversation))
         stopped = [past for _, past, _ in played if past.at <= event.at]
-        named = max(stopped, key=lambda past: (len(said.intersection(terms(describe(past)))), past.id), default=None)
-        key = f"complaint {checksum(rule.slug, describe(named) if named else '', event.problem.casefold().split())}"
+        named = max(
+            stopped, key=lambda past: (len(said.intersection(search_terms(describe_call(past)))), past.id), default=None
+        )
+        key = (
+            f"complaint {checksum(rule.slug, describe_call(named) if named else '', event.problem.casefold().split())}"
+        )
         item = _item_from_event("complaint", event.problem, key, event, [named] if named else [])
         item.rule = rule.slug
         yield item
@@ -148,7 +152,7 @@ def _strengthened_rule(
 ) -> tuple[Rule | None, str]:
     """Returns a stricter version of an ignored rule, and a description of the change."""
     if rule.is_advice:
-        own = grammar.draft(rule.title, recent)
+        own = grammar.draft_rule(rule.title, recent)
         if matching := next((one for one in (drafted, own) if one and not one.is_advice), None):
             names = (*MATCHERS, *LIMITS, "enforce", "examples")
             taken = {name: matching.fields[name] for name in names if name in matching.fields}
@@ -165,12 +169,12 @@ def _correction_item(event: Event, text: str, is_rule: bool, recent: list[Record
 
     A correction that states a whole rule gets no calls attached, since a draft would have to match one of them.
     """
-    words = set(terms(text))
+    words = set(search_terms(text))
     if is_rule and len(words) >= _ENOUGH_TERMS:
-        recent = [past for past in recent if len(words.intersection(terms(describe(past)))) > 1]
+        recent = [past for past in recent if len(words.intersection(search_terms(describe_call(past)))) > 1]
         key = checksum(text.casefold().split())
     else:
-        key = checksum(text.casefold().split(), [describe(past) for past in recent[:1]])
+        key = checksum(text.casefold().split(), [describe_call(past) for past in recent[:1]])
     return _item_from_event("correction", text, f"correction {key}", event, recent)
 
 

@@ -10,11 +10,11 @@ from hardwon.base.errors import BadInput
 from hardwon.base.names import slugify
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum
-from hardwon.guard.shell import Command, read
+from hardwon.guard.shell import Command, parse_line
 from hardwon.inbox.capture import causes, signatures
 from hardwon.inbox.capture.fixes import LOOKING
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.proof.backtests import describe
+from hardwon.inbox.proof.backtests import describe_call
 from hardwon.inbox.repeats import steps
 from hardwon.inbox.repeats.grouping import CONVERSATIONS
 from hardwon.rules import fields
@@ -63,7 +63,7 @@ class FailureSource:
             if item.conversations >= least and (rule := _draft_advice(self._store, failed, item.text)):
                 yield Draft(rule, items=[item], origin="failure", key=item.key)
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         items.delete(self._store, self._gone.values())
         proposals.add_repeats(self._store, self._repeats)
 
@@ -97,13 +97,13 @@ def _latest_occurrences(met: Met, error: str) -> list[dict[str, object]]:
 
 
 def _bullet_list(heading: str, found: list[RecordedCall]) -> list[str]:
-    commonest = Counter(map(describe, reversed(found))).most_common(_CALLS_SHOWN)
+    commonest = Counter(map(describe_call, reversed(found))).most_common(_CALLS_SHOWN)
     return [f"{heading}:", *(f"- {text}" for text, _ in commonest)] if found else []
 
 
 def next_successful_call(store: Store, failed: RecordedCall) -> RecordedCall | None:
     """Returns the first similar call that succeeded after a failure, or else the first edit after it."""
-    later = [call for call in calls.calls_following(store, failed, _CALLS_TO_FIX) if call.status == "ok"]
+    later = [call for call in calls.next_calls_in_conversation(store, failed, _CALLS_TO_FIX) if call.status == "ok"]
     words = _command_words(failed)
     retries = (
         call
@@ -119,9 +119,9 @@ def _draft_advice(store: Store, failed: list[RecordedCall], error: str) -> Rule 
     It does not deny, since a stop would waste as much time as the failure.
     """
     found = (
-        _often_read_missing_file(store, failed)
+        _draft_for_missing_file(store, failed)
         if failed[-1].action.reads
-        else _command_that_always_fails(store, failed, error)
+        else _draft_for_failing_command(store, failed, error)
     )
     if found is None:
         return None
@@ -132,10 +132,15 @@ def _draft_advice(store: Store, failed: list[RecordedCall], error: str) -> Rule 
     except BadInput:  # a word that is no pattern
         return None
     # Tool output is never put into a rule, which agents read as the person's word.
-    return Rule(slugify(title), title, "It has failed every time that it was tried here.", fields.to_short_form(given))
+    return Rule(
+        slugify(title),
+        title,
+        "It has failed every time that it was tried here.",
+        fields.flatten_single_match_entry(given),
+    )
 
 
-def _often_read_missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[str, object], object] | None:
+def _draft_for_missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[str, object], object] | None:
     path, conversations = _text_in_most_conversations([(call, "".join(call.action.reads[:1])) for call in failed])
     if (
         conversations < CONVERSATIONS
@@ -153,13 +158,13 @@ def _often_read_missing_file(store: Store, failed: list[RecordedCall]) -> tuple[
     return f"There is no `{path}`{instead}", {"when": "read", "paths": f"/{path}"}, {"read": path}
 
 
-def _command_that_always_fails(
+def _draft_for_failing_command(
     store: Store, failed: list[RecordedCall], error: str
 ) -> tuple[str, dict[str, object], object] | None:
     """Finds the shortest command prefix that never succeeded here, if another command worked in its place."""
     if not signatures.is_startup_error(error.lower()):
         return None
-    blamed = [(call, found[0]) for call in failed if (found := _main_commands(call))]
+    blamed = [(call, found[0]) for call in failed if (found := _non_utility_commands(call))]
     for length in range(1, _MAX_SPELLING + 1):
         spelling, conversations = _text_in_most_conversations(
             [(call, " ".join(one.words[:length])) for call, one in blamed]
@@ -172,9 +177,11 @@ def _command_that_always_fails(
         return None
     if spelling.split()[-1] not in re.findall(r"[\w./:@-]*\w", error):  # then its surroundings are at fault
         return None
-    retries = [retry for call, _ in blamed if (retry := next_successful_call(store, call)) and _main_commands(retry)]
+    retries = [
+        retry for call, _ in blamed if (retry := next_successful_call(store, call)) and _non_utility_commands(retry)
+    ]
     other, times = _text_in_most_conversations(
-        [(call, steps.command_name(_main_commands(call)[0])) for call in retries]
+        [(call, steps.command_name(_non_utility_commands(call)[0])) for call in retries]
     )
     if times < 2 or f"{other} ".startswith(f"{spelling} "):
         return None
@@ -189,12 +196,14 @@ def _command_that_always_fails(
 
 def _has_ever_succeeded(store: Store, words: list[str]) -> bool:
     """Returns whether this command has ever succeeded here. A run whose failure a pipe would hide does not count."""
-    ran = (one for call in calls.successful_calls_with_word(store, " ".join(words)) for one in _main_commands(call))
+    ran = (
+        one for call in calls.successful_calls_with_word(store, " ".join(words)) for one in _non_utility_commands(call)
+    )
     return any(one.proven and one.words[: len(words)] == words for one in ran)
 
 
-def _main_commands(call: RecordedCall) -> list[Command]:
-    return [one for one in read(call.action.command).commands if one.program not in LOOKING and not one.by_runner]
+def _non_utility_commands(call: RecordedCall) -> list[Command]:
+    return [one for one in parse_line(call.action.command).commands if one.program not in LOOKING and not one.by_runner]
 
 
 def _text_in_most_conversations(pairs: list[tuple[RecordedCall, str]]) -> tuple[str, int]:

@@ -17,14 +17,14 @@ class ImportSource:
         self._waiting = {import_identity(one.rule): one for one in self._offered.values() if one.status == "pending"}
         self._drafts: list[Draft] = []
 
-    def status(self, key: str) -> str:
+    def proposal_status(self, key: str) -> str:
         """Returns the status of the proposal for this version, or an empty string if there is none."""
         return self._offered[key].status if key in self._offered else ""
 
     def add_for_review(self, rule: Rule, key: str, note: str, amends: Rule | None = None) -> None:
         """Adds an imported rule to those to be queued, replacing any pending proposal for an earlier version."""
-        rule = rule_changes.render_checked(rule, rule.slug)[0]
-        if self.status(key) != "pending":
+        rule = rule_changes.validate_and_render(rule, rule.slug)[0]
+        if self.proposal_status(key) != "pending":
             self.close_proposal(rule, key)
         evidence = [{"text": rule.title, "source": self._origin}]
         self._drafts.append(Draft(rule, amends, evidence=evidence, origin="import", key=key, note=note))
@@ -38,7 +38,7 @@ class ImportSource:
     def read(self) -> Iterator[Draft]:
         return iter(self._drafts)
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         pass
 
 

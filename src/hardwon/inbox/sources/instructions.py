@@ -8,7 +8,7 @@ from hardwon.base.strings import checksum
 from hardwon.inbox.documents import instructions
 from hardwon.inbox.documents.instructions import DraftedLine
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources import FileSource, file_version
+from hardwon.inbox.sources import FileSource, file_stat_signature
 from hardwon.store import marks
 from hardwon.store.items import Item, clip_text
 
@@ -18,15 +18,15 @@ class InstructionSource(FileSource):
         """Returns the items and drafts of an instruction file and its imports, or none if they are unchanged."""
         mark, workspace = f"instructions read {__version__} {path.absolute()}", self.store.workspace
         last = marks.get(self.store, mark)
-        if last and all(file_version(name) == known for name, known in last["versions"].items()):
+        if last and all(file_stat_signature(name) == known for name, known in last["versions"].items()):
             self.names += last["files"]
             return []
-        before = file_version(path)
-        found = instructions.read(path, Path(workspace.root))
+        before = file_stat_signature(path)
+        found = instructions.draft_rules_from_file(path, Path(workspace.root))
         names = {workspace.relative(file): folder for file, folder in found.files.items()}
         for place in [*names.items(), *(last["files"].items() if last else ())]:
             self.held.setdefault(place, [])
-        versions = {str(named): file_version(named) for named in found.named} | {str(path.absolute()): before}
+        versions = {str(named): file_stat_signature(named) for named in found.named} | {str(path.absolute()): before}
         self.marks[mark] = {"files": names, "versions": versions}
         self.names += names
         return [one for line in found.lines for one in self._items_and_drafts(line, workspace.relative(line.file))]

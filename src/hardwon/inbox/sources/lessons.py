@@ -25,7 +25,7 @@ class LessonSource:
     covering: Rule | None = None
 
     def read(self) -> Iterator[Draft]:
-        lesson, covering, rule = self.lesson, self.covering, rule_for(self.lesson)
+        lesson, covering, rule = self.lesson, self.covering, draft_rule_from_lesson(self.lesson)
         evidence = [{"text": lesson.evidence or lesson.title, "at": lesson.created_at, "source": lesson.target}]
         if covering is None:
             draft = Draft(
@@ -39,13 +39,13 @@ class LessonSource:
             key, note = f"stronger {covering.slug} {lesson.target}", f"rule:{covering.slug} can be enforced."
             yield Draft(stronger, covering, evidence=evidence, origin="lesson", key=key, note=note)
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         pass
 
 
-def rule_for(lesson: Lesson) -> Rule:
+def draft_rule_from_lesson(lesson: Lesson) -> Rule:
     """Drafts a rule from a lesson. The lesson's own matchers replace the drafted ones."""
-    rule = grammar.draft(lesson.title)
+    rule = grammar.draft_rule(lesson.title)
     drafted = grammar.without_matchers(rule) if any(name in lesson.draft for name in MATCHERS) else rule.fields
     own = {"category": lesson.category, "tags": lesson.tags, "source": lesson.target}
     merged = drafted | {name: value for name, value in own.items() if value} | lesson.draft

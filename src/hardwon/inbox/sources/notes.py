@@ -14,8 +14,8 @@ from hardwon.store.items import Item, clip_text
 class NoteSource(FileSource):
     def read_file(self, path: Path) -> list[Item | Draft]:
         name = self.store.workspace.relative(path.absolute())
-        if learnings.is_note(path):
-            found = learnings.sections(files.read_text(path, transcripts.MAX_NOTE_BYTES, "a note"))
+        if learnings.is_learning_note(path):
+            found = learnings.split_into_sections(files.read_text(path, transcripts.MAX_NOTE_BYTES, "a note"))
         else:
             found = [(0, "", text)] if (text := transcripts.read_feedback_note(path)) else []
         self.held[name, ""] = [

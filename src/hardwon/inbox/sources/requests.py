@@ -29,7 +29,7 @@ class RequestSource:
         self._grouped: set[tuple[str, str]] = set()
 
     def read(self) -> Iterator[Item | Draft]:
-        messages, known = history.read(self._store), items.of_kind(self._store, "request")
+        messages, known = history.read_messages(self._store), items.of_kind(self._store, "request")
         follow_ups = [one for one in grouping.without_templated_messages(messages) if not one.is_first]
         space, by_id = VectorSpace(follow_ups), {one.id: one for one in messages}
         free, total = set(follow_ups), count_conversations(messages)
@@ -40,7 +40,7 @@ class RequestSource:
         for item in (one for one in known if one.status != "pending"):
             free.difference_update(_similar_messages(space, item.evidence, by_id))
         self._gone = [one for one in known if one.status == "pending"]
-        for theme in themes.find(space, free)[:MAX_WAITING]:
+        for theme in themes.find_themes(space, free)[:MAX_WAITING]:
             counted = {one.key: one.conversations for one in self._gone}
             yield (item := self._theme_as_item(theme))
             is_common = item.conversations >= _WORTH_A_REMINDER * total
@@ -52,7 +52,7 @@ class RequestSource:
             ):
                 yield Draft(rule, items=[item], origin="request", key=f"request {checksum(theme.step)}")
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         items.delete(self._store, self._gone)
         proposals.add_repeats(self._store, self._repeats)
         for item in items.of_kind(self._store, "correction"):
@@ -66,7 +66,7 @@ class RequestSource:
         if name == step or "*" in name:
             return False
         spec = f":(glob)**/{name.lstrip('/')}"
-        is_there = git.list_names(root, "ls-files", "-z", "--cached", "--others", "--", spec)
+        is_there = git.run_and_list_names(root, "ls-files", "-z", "--cached", "--others", "--", spec)
         return not is_there and bool(git.output(root, "log", "-1", "--all", "--format=%h", "--", spec))
 
     def _theme_as_item(self, theme: Theme) -> Item:

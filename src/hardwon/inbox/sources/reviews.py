@@ -8,9 +8,9 @@ from itertools import combinations
 from statistics import mean
 
 from hardwon.base.strings import one_line
-from hardwon.base.text.terms import terms
+from hardwon.base.text.terms import search_terms
 from hardwon.inbox import decisions
-from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, VectorSpace, count_conversations, group_strength
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, VectorSpace, count_conversations, score_cluster
 from hardwon.inbox.repeats.history import Message
 from hardwon.store import comments, items, proposals
 from hardwon.store.comments import Comment
@@ -26,7 +26,8 @@ _IDENTIFIER = re.compile(r"\b\w+_\w+")  # which counts whole, since a project's 
 _NAME = re.compile(r"[A-Za-z_]\w+")
 # How a remark is softened or points to another, which says nothing of what is wanted.
 _MANNERS = frozenset(
-    terms("""nit nitpick minor optional suggestion suggest maybe perhaps probably think please thanks same ditto here
+    search_terms("""nit nitpick minor optional suggestion suggest maybe perhaps probably think please thanks same
+    ditto here
     above below also too likewise similar elsewhere done fixed ok good nice great lgtm commit pr line code change
     style coding sense make sure""")
 )
@@ -41,24 +42,27 @@ class ReviewSource:
 
     def read(self) -> Iterator[Item]:
         store, known = self._store, items.of_kind(self._store, "review")
-        by_message = {Message(one.id, one.pull_request, one.at, one.text): one for one in comments.latest(store)}
+        by_message = {Message(one.id, one.pull_request_url, one.at, one.text): one for one in comments.latest(store)}
         space = VectorSpace(list(by_message), lambda message: _comment_terms(by_message[message]))
         cited = [one.evidence for one in proposals.list_all(store)]
         cited += [one.evidence for one in known if one.status != "pending"]
-        by_url, decided = {one.url: message for message, one in by_message.items()}, decisions.read(store.workspace)
+        by_url, decided = (
+            {one.url: message for message, one in by_message.items()},
+            decisions.read_decision_ids(store.workspace),
+        )
         settled = {by_url[piece["url"]] for evidence in cited for piece in evidence if piece.get("url") in by_url}
         settled |= {message for url, message in by_url.items() if decided and decisions.decision_id(url) in decided}
         self._gone = [one for one in known if one.status == "pending"]
         # A new comment on a settled matter joins its group, which is then known by its other members.
-        groups = (_members_with_same_meaning(space, members) for members in space.groups(set(by_message)))
+        groups = (_members_with_same_meaning(space, members) for members in space.cluster_messages(set(by_message)))
         fresh = [one for one in groups if one and len(settled.intersection(one)) < min(CONVERSATIONS, len(one) / 2)]
-        for members in sorted(fresh, key=group_strength, reverse=True)[:MAX_WAITING]:
+        for members in sorted(fresh, key=score_cluster, reverse=True)[:MAX_WAITING]:
             typical = max(members, key=lambda one: (20 <= len(one.text) <= 300, members[one]))
             yield self._group_as_item(
                 by_message[typical], sorted((by_message[one] for one in members), key=lambda one: one.at)
             )
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         items.delete(self._store, self._gone)
 
     def _group_as_item(self, typical: Comment, group: list[Comment]) -> Item:
@@ -70,7 +74,7 @@ class ReviewSource:
             item = self._gone.pop(shared.index(max(shared)))
         item.text, item.at = typical.as_evidence["text"], group[-1].at
         item.evidence = [one.as_evidence for one in group[-MAX_EVIDENCE:]]
-        item.conversations = len({one.pull_request for one in group})
+        item.conversations = len({one.pull_request_url for one in group})
         shown = list(dict.fromkeys([typical, *sorted(group, key=lambda one: one.suggestion is not None)[::-1]]))
         item.context = "\n".join(line for one in shown[:_SHOWN] for line in self._comment_context(one))
         return item
@@ -85,7 +89,10 @@ class ReviewSource:
 def _comment_terms(comment: Comment) -> list[str]:
     """Returns a comment's terms, and the names that its suggestion replaces if they are few."""
     text = _NOT_SAID.sub(" ", comment.text)[:600]
-    said = [*_IDENTIFIER.findall(text), *(term for term in terms(_IDENTIFIER.sub(" ", text)) if not term.isdigit())]
+    said = [
+        *_IDENTIFIER.findall(text),
+        *(term for term in search_terms(_IDENTIFIER.sub(" ", text)) if not term.isdigit()),
+    ]
     found = list(dict.fromkeys(term for term in said if term not in _MANNERS))[:_MAX_TERMS]
     if comment.suggestion is None:
         return found

@@ -11,8 +11,8 @@ from hardwon.base.rule import MATCHING, Rule
 from hardwon.base.text.negation import find_negations
 from hardwon.base.text.tokens import tokenise
 from hardwon.inbox.documents import instruction_files, instructions
-from hardwon.inbox.drafting.draft import Draft, matchers
-from hardwon.inbox.drift import Drift
+from hardwon.inbox.drafting.draft import Draft, matcher_fields_of
+from hardwon.inbox.drift import StaleRule
 from hardwon.inbox.proof import soundness
 from hardwon.rules import fields
 from hardwon.store import proposals, queueing
@@ -23,7 +23,7 @@ _LIMITING = re.compile(r"(?i)\b(?:except\w*|unless|but|only|if|when|in|outside|f
 
 
 class StaleRuleSource:
-    def __init__(self, store: Store, found: list[Drift]) -> None:
+    def __init__(self, store: Store, found: list[StaleRule]) -> None:
         self._store, self._found = store, found
 
     def read(self) -> Iterator[Draft]:
@@ -33,13 +33,13 @@ class StaleRuleSource:
             except BadInput:
                 updated = None
             draft = Draft(updated or drift.rule, drift.rule, origin="stale", key=drift.key)
-            if updated is None or soundness.problems(draft, self._store.config.wrappers):
+            if updated is None or soundness.find_draft_problems(draft, self._store.config.wrappers):
                 draft.rule, draft.origin = drift.rule, "retirement"
             draft.note = f"{drift.text}."
             draft.evidence = [{"text": reason, "source": f"rule:{drift.rule.slug}"} for reason in drift.reasons]
             yield draft
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         """Withdraws the proposals for rules that are no longer stale, as after a switch of branch."""
         current = {drift.key for drift in self._found}
         for one in proposals.list_all(self._store):
@@ -47,7 +47,7 @@ class StaleRuleSource:
                 queueing.delete(self._store, one)
 
 
-def _updated_rule(drift: Drift) -> Rule | None:
+def _updated_rule(drift: StaleRule) -> Rule | None:
     """Returns a stale rule updated for the changes that were found, or None if it should be retired."""
     rule = drift.rule
     renamed = {old: new for old, new in drift.gone.items() if new}
@@ -61,17 +61,21 @@ def _updated_rule(drift: Drift) -> Rule | None:
     return None if drift.tasks else _without_missing_paths(rule, lost) if lost else rule
 
 
-def _rule_for_changed_line(rule: Rule, drift: Drift, old: str) -> Rule | None:
+def _rule_for_changed_line(rule: Rule, drift: StaleRule, old: str) -> Rule | None:
     if (line := drift.line) is None:
         return None
     folder = instruction_files.folder_governed_by_file(line.file)
-    drafted = instructions.draft_line(Path(line.file), folder, line.passage, can_draft=True).rules
+    drafted = instructions.draft_rules_for_passage(Path(line.file), folder, line.passage, can_draft=True).rules
     if _significant_terms(old) == _significant_terms(line.quote):
         return rule.with_fields(quote=line.quote)
     if len(drafted) != 1:
         return None
     new = drafted[0]
-    own = {name: value for name, value in new.fields.items() if name in MATCHING and matchers(new) != matchers(rule)}
+    own = {
+        name: value
+        for name, value in new.fields.items()
+        if name in MATCHING and matcher_fields_of(new) != matcher_fields_of(rule)
+    }
     kept = {name: value for name, value in rule.fields.items() if not (own and name in MATCHING)}
     return Rule(rule.slug, new.title, new.body, fields.validate_fields(kept | own | {"quote": line.quote}))
 
@@ -111,10 +115,10 @@ def _without_missing_paths(rule: Rule, lost: list[str]) -> Rule | None:
             entries.append(entry.fields | limits)
     if not entries and (rule.entries or not existing_globs(rule.scope)):
         return None
-    others = {name: value for name, value in rule.fields.items() if name not in matchers(rule)}
+    others = {name: value for name, value in rule.fields.items() if name not in matcher_fields_of(rule)}
     cases = {
         side: [one for one in listed if not any(path in str(one) for path in lost)]
         for side, listed in rule.examples.items()
     }
     given = fields.validate_fields(others | {"match": entries, "scope": existing_globs(rule.scope), "examples": cases})
-    return Rule(rule.slug, rule.title, rule.body, given if rule.match else fields.to_short_form(given))
+    return Rule(rule.slug, rule.title, rule.body, given if rule.match else fields.flatten_single_match_entry(given))

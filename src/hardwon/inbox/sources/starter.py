@@ -8,17 +8,17 @@ from hardwon.inbox.drafting.draft import Draft
 from hardwon.rules import rulefile
 
 
-def rules() -> list[Rule]:
+def load_starter_rules() -> list[Rule]:
     return [rulefile.read(path, path.stem)[0] for path in sorted(Path(__file__).with_name("starter_rules").iterdir())]
 
 
 class StarterSource:
     def read(self) -> Iterator[Draft]:
-        for rule in rules():
+        for rule in load_starter_rules():
             evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
             yield Draft(
                 rule.with_fields(source="starter"), evidence=evidence, origin="starter", key=f"starter {rule.slug}"
             )
 
-    def finish(self) -> None:
+    def save_read_position(self) -> None:
         pass
