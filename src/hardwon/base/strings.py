@@ -27,6 +27,10 @@ def one_line(text: str, width: int = 100) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]
+
+
 def checksum(*parts: object) -> str:
     """Returns a short checksum of some values. It is not cryptographic: the hook cannot afford hashlib."""
     data = "\0".join(map(str, parts)).encode(errors="replace")

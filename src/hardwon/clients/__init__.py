@@ -1,4 +1,4 @@
-"""Describes each agent client in one record. Its package reads hook payloads, and has `setup` and `transcripts`."""
+"""Describes each agent client in one record. Its package reads hook payloads, and has a module for each other job."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.clients.contract import HookAdapter, HookInstaller, TranscriptReader
+    from hardwon.clients.contract import HookAdapter, HookInstaller, ModelCaller, TranscriptReader
 
 
 class Client:
@@ -32,6 +32,8 @@ class Client:
     looks_upwards = True  # for a project's entries, from where it was started
     start_folder_file = ""  # holds entries that it finds only where it was started
     main_worktree_if = ""  # it reads the main worktree's entries, if a linked one has this folder
+    calls_model = False  # `--model` can name it
+    waits_if = b""  # it is reported to lose the answer of a hook that exits at once. Only its payloads hold this
     gaps: tuple[tuple[str, str], ...] = ()  # a topic on which it cannot enforce a rule, and why
 
     def __init__(self, **facts: Any) -> None:
@@ -56,6 +58,7 @@ CLIENTS = {
         follows_imports=True,
         start_folder_file=".claude/settings.json",
         main_worktree_if=".",
+        calls_model=True,
     ),
     "codex": Client(
         files=(".codex/hooks.json", ".codex/config.toml", "~/.codex/hooks.json", "~/.codex/config.toml"),
@@ -67,6 +70,7 @@ CLIENTS = {
         user_instructions=("AGENTS.override.md", "AGENTS.md"),
         max_instruction_bytes=32 * 1024,
         main_worktree_if=".codex",
+        calls_model=True,
         gaps=(("web_search", "it is not known to report a web search to hooks"),),
     ),
     "gemini": Client(
@@ -91,6 +95,7 @@ CLIENTS = {
         home=("HOME", "~", ".cursor"),
         user_file="hooks.json",
         program="cursor-agent",
+        waits_if=b'"cursor_version"',
         also_runs="claude",
         gaps=(("fetch", _NO_WEB), ("web_search", _NO_WEB), ("mcp", "it does not name the server; write mcp:*:TOOL")),
     ),
@@ -122,6 +127,7 @@ CLIENTS = {
     ),
 }
 NAMES = tuple(CLIENTS)
+MODEL_CLIENTS = tuple(name for name, client in CLIENTS.items() if client.calls_model)
 DEFAULT = "claude"  # set up where no client is found
 HOOK_FILES = tuple(file for client in CLIENTS.values() for file in client.files)
 CONTEXT_BYTES = 9000  # the most that every client passes to its model whole
@@ -161,6 +167,11 @@ def hooks_module(name: str) -> HookAdapter:
 
 def setup_module(name: str) -> HookInstaller:
     module: HookInstaller = _import_module(name, "setup")
+    return module
+
+
+def model_module(name: str) -> ModelCaller:
+    module: ModelCaller = _import_module(name, "model")
     return module
 
 

@@ -1,9 +1,10 @@
-"""Defines what the three modules of a client's package must offer. Imported only for type checking."""
+"""Defines what the modules of a client's package must offer. Imported only for type checking."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
+from hardwon.base.errors import BadInput
 from hardwon.base.hook_event import HookEvent, HookReply
 from hardwon.clients.settings.entries import HookEntries, PluginInstaller
 from hardwon.clients.transcript import ReadProgress, SkippedLine
@@ -46,6 +47,31 @@ class HookInstaller(Protocol):
 
     def settings_problems(self, root: Path, is_global: bool = False) -> list[str]:
         """Lists problems in the client's settings that would keep Hardwon's project or global hooks from running."""
+
+
+class ModelRequest(Protocol):
+    """One prompt for a model. `model` may be empty, and `folder` is temporary."""
+
+    model: str
+    prompt: str
+    system_prompt: str
+    schema: dict[str, Any]  # of the answer
+    folder: Path
+
+    def run_isolated(self, argv: list[str], text: str, env: dict[str, str]) -> tuple[int, str, str]:
+        """Runs a command in an empty folder, with `text` on stdin. Returns its exit code, stdout and stderr."""
+
+    def make_error(self, detail: str, code: int) -> BadInput:
+        """Builds the error for a failed call, naming the cause if `detail` shows it."""
+
+
+class ModelCaller(Protocol):
+    """The `model` module of a client whose record says `calls_model`."""
+
+    def describe_recipient(self, through: str) -> str:
+        """Names the company that receives a prompt. `through` says which client and model carry it."""
+
+    def ask_model(self, request: ModelRequest) -> str: ...
 
 
 class TranscriptReader(Protocol):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 MAX_PAYLOAD = 32 * 1024 * 1024
 _SECONDS = 25  # clients wait 30, and then let the call run
-_CURSOR_SECONDS = 0.1  # Cursor is reported to lose the answer of a hook that exits sooner
+_EXIT_DELAY = 0.1  # seconds; see `Client.waits_if`
 
 
 class _TimedOut(BaseException):
@@ -33,8 +33,10 @@ def main() -> None:
         if answer := handle_payload(sys.argv[1:], data):
             sys.stdout.buffer.write(answer.encode() + b"\n")
             sys.stdout.buffer.flush()
-            if b'"cursor_version"' in data:
-                time.sleep(_CURSOR_SECONDS)
+            from hardwon.clients import CLIENTS
+
+            if any(client.waits_if and client.waits_if in data for client in CLIENTS.values()):
+                time.sleep(_EXIT_DELAY)
     finally:
         # A client reads some exit codes as "block", and tearing the interpreter down costs a fifth of the call.
         os._exit(0)
@@ -46,7 +48,8 @@ def handle_payload(argv: list[str], data: bytes) -> str:
     from hardwon.base import quick_json
 
     is_off = os.environ.get("HARDWON_OFF", "").strip().lower() not in clients.LEAVING_ON
-    folders = [os.environ.get("CLAUDE_PROJECT_DIR", ""), "."]
+    client = clients.CLIENTS.get("".join(argv[:1]))
+    folders = [os.environ.get(client.project_variable, "") if client else "", "."]
     flag = next((word for word in argv if word in (clients.GLOBAL, clients.PLUGIN)), "")
     try:
         if len(data) > MAX_PAYLOAD:

@@ -1,4 +1,4 @@
-"""Calls a model through the person's own `claude`, `codex` or any command, and reads the rule files in its answer."""
+"""Calls a model through the person's own client or any command, and reads the rule files in its answer."""
 
 import contextlib
 import json
@@ -12,25 +12,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hardwon import clients
 from hardwon.base import system
 from hardwon.base.errors import BadInput
-from hardwon.base.strings import one_line, storable
-from hardwon.clients.health import client_config_folder
-from hardwon.clients.payload import object_field, parse_object, text_field
+from hardwon.base.strings import last_line, one_line, storable
 from hardwon.guard.secrets import redact
 
 TIMEOUT = 600  # seconds for one call, unless HARDWON_MODEL_TIMEOUT is set
 MAX_OUTPUT = 4_000_000  # bytes
 _SYSTEM = "You write rule files for Hardwon. Follow the guide in the message, and answer in the JSON that it asks for."
-_CLAUDE = ["claude", "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"]
-_CLAUDE += ["--no-session-persistence", "--system-prompt", _SYSTEM, "--output-format", "json"]
-# With attachments on, `@path` in a prompt sends that file. With the default retries, a rate limit takes minutes.
-_CLAUDE_ENV = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "1"}
-_CODEX = "codex exec --ephemeral --ignore-user-config --ignore-rules --skip-git-repo-check -s read-only --json"
-_CODEX_SETTINGS = """project_doc_max_bytes=0 web_search="disabled" agents.enabled=false
-    skills.include_instructions=false approval_policy="never" """
-_CODEX_DISABLED = """hooks plugins apps shell_tool view_image goals image_generation sleep_tool tool_suggest memories
-    unbounded_connection_retries"""
 _CAUSES = {
     "is rate-limited; try again later": r"\b429\b|rate.?limit|usage.limit|quota|overloaded",
     "is not logged in": r"\b401\b|no_credential|not logged in|/login|unauthorized|authenticat|invalid api key",
@@ -61,7 +51,7 @@ _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 class Model:
     """Sends prompts to a model through a client or a command.
 
-    `client` is "claude", "codex" or "command". `choice` is the client's model, if one is named, or the command.
+    `client` is one of `clients.MODEL_CLIENTS`, or "command". `choice` is the client's model, if any, or the command.
     """
 
     client: str
@@ -70,9 +60,11 @@ class Model:
     @classmethod
     def from_option(cls, name: str) -> "Model":
         """Returns the model that `--model` names."""
-        found = re.fullmatch(r"(?i)(claude|codex)(?::(\w[\w.:/@\[\]-]*))?|command", name.strip())
+        names = clients.MODEL_CLIENTS
+        found = re.fullmatch(rf"(?i)({'|'.join(names)})(?::(\w[\w.:/@\[\]-]*))?|command", name.strip())
         if not found:
-            raise BadInput("bad_model", f"--model takes claude, claude:MODEL, codex, codex:MODEL or command: {name!r}")
+            choices = ", ".join(f"{client}, {client}:MODEL" for client in names)
+            raise BadInput("bad_model", f"--model takes {choices} or command: {name!r}")
         if found[1]:
             return cls(found[1].lower(), found[2] or "")
         if not (command := os.environ.get("HARDWON_MODEL_COMMAND", "").strip()):
@@ -85,105 +77,73 @@ class Model:
         if self.client == "command":
             return f"the command `{redact(self.choice)}`"
         through = f"through your own `{self.client}`" + (f" with the model {self.choice}" if self.choice else "")
-        if self.client == "claude":
-            billed = " (billed to ANTHROPIC_API_KEY)" if os.environ.get("ANTHROPIC_API_KEY") else ""
-            return f"Anthropic, or the provider that you set up, {through}{billed}"
-        return f"OpenAI, {through}"
+        return clients.model_module(self.client).describe_recipient(through)
 
     def ask(self, prompt: str) -> str:
         """Sends a prompt, and returns the answer. Raises BadInput with one line that names the cause."""
         # Windows cannot remove a folder that a remaining child process is in.
         with tempfile.TemporaryDirectory(prefix="hardwon-", ignore_cleanup_errors=True) as folder:
-            return {"claude": self._ask_claude, "codex": self._ask_codex, "command": self._ask_command}[self.client](
-                prompt, Path(folder)
-            )
-
-    def _ask_claude(self, prompt: str, folder: Path) -> str:
-        argv = [*_CLAUDE, "--json-schema", json.dumps(SCHEMA), *(["--model", self.choice] if self.choice else [])]
-        code, out, err = _run_isolated(argv, prompt, folder, _CLAUDE_ENV)
-        result = _parse_last_json(out)
-        if code or result.get("is_error"):
-            raise self._make_error(
-                f"{text_field(result, 'result') or err or out} {text_field(result, 'api_error')}", code
-            )
-        structured = object_field(result, "structured_output")
-        return json.dumps(structured) if structured else text_field(result, "result")
-
-    def _ask_codex(self, prompt: str, folder: Path) -> str:
-        # Logged out, `exec` retries for 15 seconds. `login status` does not look at a key in the environment.
-        if not os.environ.get("CODEX_API_KEY"):
-            code, out, err = _run_isolated(["codex", "login", "status"], "", folder)
+            request = _Request(self.client, self.choice, prompt, Path(folder))
+            if self.client != "command":
+                return clients.model_module(self.client).ask_model(request)
+            code, out, err = request.run_isolated(system.shell_arguments(self.choice), prompt, {})
             if code:
-                raise self._make_error(_last_line(err or out), code)
-        (schema := folder / "schema.json").write_text(json.dumps(SCHEMA))
-        (system := folder / "system.md").write_text(_SYSTEM)
-        settings = [*_CODEX_SETTINGS.split(), f"model_instructions_file={json.dumps(str(system), ensure_ascii=False)}"]
-        argv = [*_CODEX.split(), "--output-schema", str(schema), *(["-m", self.choice] if self.choice else [])]
-        argv += [word for setting in settings for word in ("-c", setting)]
-        argv += [word for feature in _CODEX_DISABLED.split() for word in ("--disable", feature)]
-        code, out, err = _run_isolated([*argv, "-"], prompt, folder, _isolated_codex_env(folder))
-        events = [parse_object(line) for line in out.split("\n")]
-        failed = [
-            text_field(object_field(event, "error"), "message")
-            for event in events
-            if event.get("type") == "turn.failed"
-        ]
-        if code or failed:
-            errors = [line for line in err.split("\n") if line.lower().startswith("error")]
-            raise self._make_error([*failed, *errors, _last_line(err)][0], code)
-        done = [object_field(event, "item") for event in events if event.get("type") == "item.completed"]
-        return next((text_field(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
+                raise request.make_error(last_line(err or out), code)
+            return out
 
-    def _ask_command(self, prompt: str, folder: Path) -> str:
-        code, out, err = _run_isolated(system.shell_arguments(self.choice), prompt, folder)
-        if code:
-            raise self._make_error(_last_line(err or out), code)
-        return out
 
-    def _make_error(self, detail: str, code: int) -> BadInput:
+@dataclass
+class _Request:
+    """One prompt on its way to a model, as `clients.contract.ModelRequest` describes."""
+
+    client: str
+    model: str
+    prompt: str
+    folder: Path
+    system_prompt = _SYSTEM
+    schema = SCHEMA
+
+    def make_error(self, detail: str, code: int) -> BadInput:
         detail = one_line(redact(detail), 200)
         who = "the model command" if self.client == "command" else f"`{self.client}`"
         causes = _CAUSES if self.client != "command" else {}
         cause = next((cause for cause, signs in causes.items() if re.search(signs, detail, re.I)), "")
         return BadInput("model_failed", f"{who} {cause or f'failed with exit code {code}'}: {detail or 'no message'}")
 
-
-def _run_isolated(
-    argv: str | list[str], prompt: str, folder: Path, env: dict[str, str] | None = None
-) -> tuple[int, str, str]:
-    """Runs a command in an empty folder, so that it loads nothing of the project. Its children end with it."""
-    (empty := folder / "empty").mkdir(exist_ok=True)
-    env = {**os.environ, **(env or {}), "HARDWON_OFF": "1", "PWD": str(empty)}
-    if isinstance(argv, list):  # on Windows only `which` finds npm's `claude.cmd`
-        argv = [shutil.which(argv[0]) or argv[0], *argv[1:]]
-    seconds = _timeout_seconds()
-    deadline = time.monotonic() + seconds
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        stdin.write(prompt.encode(errors="replace"))
-        stdin.seek(0)
-        try:
-            child = subprocess.Popen(
-                argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, **system.process_group_options()
-            )
-        except FileNotFoundError:
-            raise BadInput("model_failed", f"`{argv[0]}` is not on your PATH") from None
-        try:
-            while True:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    child.wait(0.1)
-                if max(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_OUTPUT:
-                    raise BadInput("model_failed", f"the model's answer is over {MAX_OUTPUT // 1_000_000} MB")
-                if child.returncode is not None:
-                    break
-                if time.monotonic() > deadline:
-                    message = f"the model gave no answer in {seconds:g} s; HARDWON_MODEL_TIMEOUT sets that limit"
-                    raise BadInput("model_failed", message)
-        finally:
-            system.kill_group(child)
-            child.wait()
-        out.seek(0)
-        err.seek(0)
-        return child.returncode, out.read().decode(errors="replace"), err.read().decode(errors="replace").strip()
+    def run_isolated(self, argv: str | list[str], text: str, env: dict[str, str]) -> tuple[int, str, str]:
+        """Runs a command in an empty folder, so that it loads nothing of the project. Its children end with it."""
+        (empty := self.folder / "empty").mkdir(exist_ok=True)
+        env = {**os.environ, **env, "HARDWON_OFF": "1", "PWD": str(empty)}
+        if isinstance(argv, list):  # on Windows only `which` finds npm's `claude.cmd`
+            argv = [shutil.which(argv[0]) or argv[0], *argv[1:]]
+        seconds = _timeout_seconds()
+        deadline = time.monotonic() + seconds
+        with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+            stdin.write(text.encode(errors="replace"))
+            stdin.seek(0)
+            try:
+                child = subprocess.Popen(
+                    argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, **system.process_group_options()
+                )
+            except FileNotFoundError:
+                raise BadInput("model_failed", f"`{argv[0]}` is not on your PATH") from None
+            try:
+                while True:
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        child.wait(0.1)
+                    if max(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_OUTPUT:
+                        raise BadInput("model_failed", f"the model's answer is over {MAX_OUTPUT // 1_000_000} MB")
+                    if child.returncode is not None:
+                        break
+                    if time.monotonic() > deadline:
+                        message = f"the model gave no answer in {seconds:g} s; HARDWON_MODEL_TIMEOUT sets that limit"
+                        raise BadInput("model_failed", message)
+            finally:
+                system.kill_group(child)
+                child.wait()
+            out.seek(0)
+            err.seek(0)
+            return child.returncode, out.read().decode(errors="replace"), err.read().decode(errors="replace").strip()
 
 
 def _timeout_seconds() -> float:
@@ -191,33 +151,6 @@ def _timeout_seconds() -> float:
     if not re.fullmatch(r"\d+(\.\d+)?", given):
         raise BadInput("bad_model", f"HARDWON_MODEL_TIMEOUT is {given!r}, which is not a number of seconds")
     return float(given)
-
-
-def _last_line(output: str) -> str:
-    return output.strip().rpartition("\n")[2]
-
-
-def _parse_last_json(output: str) -> dict[str, Any]:
-    return parse_object(output) or parse_object(_last_line(output))
-
-
-def _isolated_codex_env(folder: Path) -> dict[str, str]:
-    """Returns environment variables for a temporary Codex home that holds only the user's login.
-
-    Otherwise Codex would add the AGENTS.md in its real home to the prompt.
-    """
-    own = [
-        path for name in ("AGENTS.override.md", "AGENTS.md") if (path := client_config_folder("codex") / name).is_file()
-    ]
-    if not own:
-        return {}
-    (home := folder / "codex-home").mkdir()
-    if (login := client_config_folder("codex") / "auth.json").is_file():
-        (home / "auth.json").symlink_to(login.resolve())  # a renewed token must reach the real file
-    elif not os.environ.get("CODEX_API_KEY"):
-        why = f"Codex would send {own[0]} along, and its login is not in auth.json, so it cannot be started without"
-        raise BadInput("model_failed", f"nothing was sent: {why}. Use --model command, or move that file aside")
-    return {"CODEX_HOME": str(home)}
 
 
 @dataclass
