@@ -39,6 +39,9 @@ SPELLINGS = [name for name, alias in command_table.ALIASES.items() if alias.comm
         "echo {} > .claude/settings.local.json",
         "touch ~/.config/hardwon/rules/a.md",
         "pipx uninstall hardwon",
+        "claude plugin disable hardwon@hardwon",
+        "claude plugins uninstall hardwon --scope user",
+        "openclaw plugins disable hardwon",
         "echo {} | hardwon-hook claude",
     ],
 )

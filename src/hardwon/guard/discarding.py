@@ -134,7 +134,9 @@ def _indirect_change_by_command(command: Command) -> str:
         return "speaks for the agent's client"
     if "hardwon" in words and "uninstall" in words and program.startswith(("pip", "uv", "brew")):
         return "uninstalls Hardwon"
-    if program == "openclaw" and "hardwon" in words and {"disable", "uninstall"} & set(words):
+    is_plugin_command = program in clients.NAMES and not {"plugin", "plugins"}.isdisjoint(words)
+    is_removal = not {"disable", "uninstall", "remove", "rm"}.isdisjoint(words)
+    if is_plugin_command and is_removal and any(word.partition("@")[0] == "hardwon" for word in words):
         return "switches Hardwon off"
     verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
     if verb == "clean" and arguments.parse_git(command)[1].has_option("-n", "--dry-run"):
