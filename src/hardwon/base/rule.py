@@ -210,3 +210,8 @@ def confidence(base: float, since: str, rate: float, at: float | None = None) ->
 def fade_confidence(base: float, seconds: float, rate: float) -> float:
     share: float = _E ** (-rate * max(0.0, seconds) / clock.DAY)
     return round(max(FLOOR, base * share), 4)
+
+
+def ordered_union(first: list[Any], second: list[Any]) -> list[Any]:
+    """Joins two lists of a field's values, leaving out of the second what the first has."""
+    return [*first, *(one for one in second if one not in first)]

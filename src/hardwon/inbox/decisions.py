@@ -7,13 +7,12 @@ never added to, so two branches cannot conflict.
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from hardwon.base import files, git
 from hardwon.base.strings import checksum, one_line, printable
 from hardwon.base.workspace import Workspace
 from hardwon.inbox.documents import instruction_files
-from hardwon.store.items import line_without_code_block
+from hardwon.store.items import Evidence, line_without_code_block
 from hardwon.store.proposals import Proposal
 
 _OWN_DRAFTS = ("instructions", "stale", "retirement")  # every clone makes the same, so the draft is what was decided
@@ -33,7 +32,7 @@ def decision_id(text: str) -> str:
     return checksum(instruction_files.normalise_for_comparison(text))
 
 
-def decisions_for_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
+def decisions_for_evidence(workspace: Workspace, evidence: list[Evidence]) -> dict[str, str]:
     """Returns the evidence that may be committed, by decision id: review comments and lines of tracked files."""
     found = {decision_id(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
     lines = [

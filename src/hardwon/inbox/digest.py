@@ -124,7 +124,7 @@ def describe_item(store: Store, item: Item) -> dict[str, Any]:
         lines += [f"rule:{item.rule} stopped this call, which must pass: {call}" for call in recorded]
     elif recorded:
         lines += ["the agent's calls before it, newest first:", *(f"- {call}" for call in recorded)]
-    evidence = [{name: piece[name] for name in _OF_EVIDENCE if name in piece} for piece in item.evidence]
+    evidence = [{name: value for name, value in piece.items() if name in _OF_EVIDENCE} for piece in item.evidence]
     named = {name: getattr(item, name) for name in ("id", "kind", "text", "source", "heading", "folder", "rule")}
     return (
         named

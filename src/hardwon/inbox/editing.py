@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.base.errors import BadInput
 from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS
-from hardwon.base.rule import LIMITS, SHORT_FORM, Entry, Rule
+from hardwon.base.rule import LIMITS, SHORT_FORM, Entry, Rule, ordered_union
 from hardwon.inbox import teaching
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import soundness
@@ -112,4 +112,4 @@ def _extend_list(old: Any, new: Any) -> Any:
         return old | {
             side: _extend_list(old.get(side), one if isinstance(one, list) else [one]) for side, one in new.items()
         }
-    return [*old, *(one for one in new if one not in old)] if isinstance(old, list) and isinstance(new, list) else new
+    return ordered_union(old, new) if isinstance(old, list) and isinstance(new, list) else new

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any
 
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 from hardwon.store.messages import GONE
 
 MAX_COMMENTS = 25_000  # the latest are looked at
@@ -36,10 +36,9 @@ class Comment:
         return self.url.partition("#")[0]
 
     @property
-    def as_evidence(self) -> dict[str, Any]:
+    def as_evidence(self) -> Evidence:
         """Returns the comment as a piece of evidence."""
-        piece = {"text": self.text or "(a suggestion)", "at": self.at, "url": self.url, "comment": self.id}
-        return piece | {
+        return Evidence(text=self.text or "(a suggestion)", at=self.at, url=self.url, comment=self.id) | {
             "path": self.path,
             "lines": self.lines,
             "removed": bool(self.removed),

@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from hardwon.base import files
 from hardwon.base.conversation import Conversation
@@ -14,7 +13,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.event import RECORDED, Event
 from hardwon.store import backups, event_archive, events, messages, scrubbing
 from hardwon.store.database import Store
-from hardwon.store.items import count_conversations, count_pull_requests
+from hardwon.store.items import Evidence, count_conversations, count_pull_requests
 from hardwon.store.messages import GONE
 
 _SHORTEST = 8  # characters; a shorter text would also be found where it is no copy
@@ -43,7 +42,7 @@ def forget_event(store: Store, number: int, dry_run: bool = False) -> Event:
     return event
 
 
-def forget_evidence(store: Store, pieces: list[dict[str, Any]]) -> None:
+def forget_evidence(store: Store, pieces: list[Evidence]) -> None:
     """Removes quoted messages and errors, with the events that hold them too."""
     found = {}
     for piece in (piece for piece in pieces if piece["text"] != GONE):
@@ -144,13 +143,13 @@ def _scrub_database(db: sqlite3.Connection, event: Event, texts: list[str]) -> N
                 )
 
 
-def _is_unrelated_evidence(event: Event, piece: dict[str, Any]) -> bool:
+def _is_unrelated_evidence(event: Event, piece: Evidence) -> bool:
     if "error" in piece:
         return event.type != "failure" or piece["conversation"] != event.conversation
     return "message" not in piece or piece["text"] != event.problem
 
 
-def _drop_evidence(db: sqlite3.Connection, is_kept: Callable[[dict[str, Any]], bool]) -> None:
+def _drop_evidence(db: sqlite3.Connection, is_kept: Callable[[Evidence], bool]) -> None:
     """Removes pieces of evidence from items and proposals, and deletes an item that has none left."""
     for table in ("proposals", "items"):
         for number, stored in db.execute(f"SELECT id, evidence FROM {table} WHERE evidence != '[]'").fetchall():

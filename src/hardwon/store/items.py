@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import TypedDict
 
 from hardwon.base import clock
 from hardwon.base.errors import BadInput
@@ -29,6 +29,26 @@ REPEATED = ("request", "failure")  # the kinds that come from several conversati
 MAX_WAITING = 50  # of each of those kinds
 MAX_EVIDENCE = 50
 MAX_TEXT = 2000  # characters
+
+
+class Evidence(TypedDict, total=False):
+    """One piece of evidence for an item or a proposal. `text` is always there, and the rest depends on its origin."""
+
+    text: str
+    at: str
+    source: str  # a file and line, a lesson's id or the like
+    conversation: str
+    event: int  # the id of a correction
+    message: int  # the id of a message that the person typed
+    call: int  # the id of a failed call
+    error: str  # the key by which failures are grouped
+    # Of a review comment:
+    url: str
+    comment: int
+    path: str
+    lines: str
+    removed: bool
+    suggestion: str | None
 
 
 @dataclass
@@ -68,7 +88,7 @@ class Item:
     at: str = ""
     status: str = "pending"
     sent: bool = False
-    evidence: list[dict[str, Any]] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
     conversations: int = 0
     context: str = ""
     told: bool = False
@@ -92,7 +112,7 @@ class Item:
         return f"in {self.conversations:,} {noun}" if self.conversations > 1 else ""
 
     @property
-    def as_evidence(self) -> list[dict[str, Any]]:
+    def as_evidence(self) -> list[Evidence]:
         """Returns the item's evidence in the form that a proposal stores."""
         return self.evidence or [{"text": self.text, "source": self.source}]
 
@@ -245,7 +265,7 @@ def clip_text(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
 
-def merge_evidence(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def merge_evidence(old: list[Evidence], new: list[Evidence]) -> list[Evidence]:
     """Merges two lists of evidence without duplicates. Over the limit, it keeps the first piece and the newest ones."""
     pieces = list({_evidence_key(piece): piece for piece in (*old, *new)}.values())
     return [*pieces[:1], *pieces[1:][1 - MAX_EVIDENCE :]]
@@ -255,13 +275,13 @@ def line_without_code_block(text: str) -> str:
     return " ".join(text.partition("\n```")[0].split())
 
 
-def count_conversations(evidence: list[dict[str, Any]]) -> int:
+def count_conversations(evidence: list[Evidence]) -> int:
     return len({piece["conversation"] for piece in evidence if piece.get("conversation")})
 
 
-def count_pull_requests(evidence: list[dict[str, Any]]) -> int:
+def count_pull_requests(evidence: list[Evidence]) -> int:
     return len({piece["url"].partition("#")[0] for piece in evidence if piece.get("url")})
 
 
-def _evidence_key(piece: dict[str, Any]) -> tuple[object, ...]:
+def _evidence_key(piece: Evidence) -> tuple[object, ...]:
     return piece.get("text"), piece.get("conversation"), piece.get("source"), piece.get("at")

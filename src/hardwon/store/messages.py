@@ -10,6 +10,7 @@ from hardwon.base import clock
 from hardwon.base.event import message_dedup_key
 from hardwon.store import calls, event_archive, events, marks
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _INSERT = """INSERT INTO messages (key, conversation, at, last_call, client, transcript, place, checksum)
@@ -111,12 +112,12 @@ def record_forgotten_message(db: sqlite3.Connection, text: str) -> None:
     db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_message_hash(text),))
 
 
-def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | None:
+def make_forgotten_filter(store: Store) -> Callable[[Evidence], bool] | None:
     """Returns a function that tests whether a message was erased by `forget`, or None if none ever was."""
     digests = {row[0] for row in store.db.execute("SELECT digest FROM forgotten")}
     earlier = _times_of_unhashed_forgotten_messages(store)
 
-    def is_forgotten(quote: dict[str, Any]) -> bool:
+    def is_forgotten(quote: Evidence) -> bool:
         if _message_hash(quote["text"]) in digests:
             return True
         times = earlier.get(quote["conversation"], [])
@@ -143,7 +144,7 @@ def _times_of_unhashed_forgotten_messages(store: Store) -> dict[str, list[str]]:
     return found
 
 
-def _event_was_forgotten(store: Store, quote: dict[str, Any]) -> bool:
+def _event_was_forgotten(store: Store, quote: Evidence) -> bool:
     sql = """SELECT 1 FROM seen WHERE key = :key AND NOT EXISTS (SELECT 1 FROM events
         WHERE type IN ('correction', 'feedback') AND conversation = :conversation AND problem = :text)"""
     key = events.hash_key(message_dedup_key(quote["conversation"], quote["text"]))

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from hardwon.base.rule import Rule
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 
 _REACHABLE = 1000
 # The title and the body are stored beside the fields, under names that no field has.
@@ -74,7 +75,7 @@ class Proposal:
     rule: Rule
     origin: str
     key: str
-    evidence: list[dict[str, Any]] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
     target: str = ""
     note: str = ""
     status: str = "pending"

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import fields
-from typing import Any
+from typing import cast
 
 from hardwon.base import clock
 from hardwon.guard.secrets import redact_json
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 from hardwon.store.proposals import Amendment, Proposal, get
 
 _COLUMNS = [one.name for one in fields(Proposal)]
@@ -59,8 +60,7 @@ def delete(store: Store, proposal: Proposal) -> None:
     store.db.execute("UPDATE items SET proposal = 0 WHERE proposal = ?", (proposal.id,))
 
 
-def _redact_evidence(piece: dict[str, Any]) -> dict[str, Any]:
+def _redact_evidence(piece: Evidence) -> Evidence:
     """Redacts a piece of evidence, except its ids, which can look like secrets."""
-    return {
-        name: value if name in ("conversation", "error", "url") else redact_json(value) for name, value in piece.items()
-    }
+    ids = ("conversation", "error", "url")
+    return cast(Evidence, {name: value if name in ids else redact_json(value) for name, value in piece.items()})

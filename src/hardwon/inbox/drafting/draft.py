@@ -9,14 +9,14 @@ from typing import Any, Self
 
 from hardwon.base.errors import BadInput
 from hardwon.base.names import slugify
-from hardwon.base.rule import DEFAULTS, MATCHING, SHORT_FORM, Entry, Rule
+from hardwon.base.rule import DEFAULTS, MATCHING, SHORT_FORM, Entry, Rule, ordered_union
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard import examples
 from hardwon.guard.examples import Example, failing_examples
 from hardwon.guard.secrets import redact
 from hardwon.rules import changes, fields, frontmatter, rulefile
 from hardwon.rules.fields import flatten_single_match_entry, validate_fields
-from hardwon.store.items import Item
+from hardwon.store.items import Evidence, Item
 from hardwon.store.proposals import Proposal
 
 MATCHER_FIELDS = (*SHORT_FORM, "match")
@@ -44,7 +44,7 @@ class Draft:
     amends: Rule | None = None
     by_model: bool = False
     items: Sequence[Item] = ()
-    evidence: list[dict[str, Any]] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     proposal: Proposal | None = None
     personal: bool = False
@@ -128,7 +128,7 @@ class Draft:
         return self.diff or rulefile.render(self.rule).rstrip()
 
     @property
-    def all_evidence(self) -> list[dict[str, Any]]:
+    def all_evidence(self) -> list[Evidence]:
         return [*(piece for item in self.items for piece in item.as_evidence), *self.evidence]
 
 
@@ -143,7 +143,7 @@ def carry_over_valid_examples(old: Rule, new: Rule) -> Rule:
     merged = {}
     for side in ("match", "pass"):
         kept = [one for one in old.examples.get(side, []) if (side, one) not in untrue]
-        if listed := [*kept, *(one for one in new.examples.get(side, []) if one not in kept)]:
+        if listed := ordered_union(kept, new.examples.get(side, [])):
             merged[side] = listed
     return Rule(new.slug, new.title, new.body, fields.validate_fields(new.fields | {"examples": merged}))
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from hardwon.base.rule import ordered_union
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.shell import Command, parse_line
 from hardwon.inbox.grammar import vocabulary
@@ -246,15 +247,11 @@ def _merge_entries(into: DraftedMatchers, more: DraftedMatchers) -> None:
                 and kept.keys() >= listed - {"unless"}
                 and not _has_exempting_glob(differing, kept, entry)
             ):
-                kept |= {name: _union(kept.get(name, []), entry.get(name, [])) for name in differing}
+                kept |= {name: ordered_union(kept.get(name, []), entry.get(name, [])) for name in differing}
                 break
         else:
             into.entries.append(entry)
     into.examples += more.examples
-
-
-def _union(first: list[Any], second: list[Any]) -> list[Any]:
-    return [*first, *(one for one in second if one not in first)]
 
 
 def _has_exempting_glob(differing: set[str], *entries: dict[str, Any]) -> bool:

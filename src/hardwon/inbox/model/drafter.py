@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
@@ -217,7 +217,7 @@ def describe_batches(batches: list[Batch]) -> str:
     return ", ".join(parts + ([plural(kinds["comment"], "review comment")] if kinds["comment"] else []))
 
 
-def _ids_of_kind_in_batch(batch: Batch, kind: str) -> list[int]:
+def _ids_of_kind_in_batch(batch: Batch, kind: Literal["message", "comment"]) -> list[int]:
     """Returns the ids of the messages, or of the comments, that a batch shows."""
     found = [int(one["id"].partition(":")[2]) for one in batch.messages if one["id"].startswith(kind)]
     return found + [piece[kind] for item in batch.items for piece in item.evidence if kind in piece]

@@ -13,6 +13,7 @@ from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, messages, outcomes, proof_cache
 from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 from hardwon.store.proof_cache import cache_key
 
 LATEST_CALLS = 20_000  # that a draft is tried on while a person waits; `maintain` tries it on the rest
@@ -216,7 +217,7 @@ def describe_call(past: RecordedCall) -> str:
 
 
 def record_baseline_breaches(
-    store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()
+    store: Store, rule: Rule, evidence: Sequence[Evidence] = (), counted: Collection[str] = ()
 ) -> None:
     """Records how often a rule was broken before it existed, as a baseline for its metrics.
 

@@ -14,10 +14,9 @@ from hardwon.inbox.proof.replay import Outcome, replay
 from hardwon.store import calls, items
 from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
-from hardwon.store.items import Item, count_conversations, count_pull_requests
+from hardwon.store.items import Evidence, Item, count_conversations, count_pull_requests
 
 _MAX_EXAMPLE = 300  # characters
-Piece = dict[str, Any]
 
 
 @dataclass
@@ -42,7 +41,7 @@ class EvidenceCounts:
 
     @classmethod
     def from_evidence(
-        cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int
+        cls, evidence: list[Evidence], first_hits: dict[str, str], replayed: int, on_lines: int
     ) -> "EvidenceCounts":
         """Counts a draft's pieces of evidence, their conversations, and how many the rule would have caught.
 
@@ -87,7 +86,7 @@ class EvidenceCounts:
         return asked if is_advice else f"{asked} {spoken}"
 
 
-def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
+def matched_comments(rule: Rule, evidence: Sequence[Evidence]) -> list[Evidence]:
     """Returns the review comments whose commented code the rule would have matched."""
     return [
         piece
@@ -96,7 +95,7 @@ def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
     ]
 
 
-def problems_with_cited_comments(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
+def problems_with_cited_comments(rule: Rule, evidence: Sequence[Evidence]) -> list[str]:
     cited = [piece for piece in evidence if piece.get("lines")]
     is_about_code = rule.entries and all(one.tests_files and SEARCHES & one.fields.keys() for one in rule.entries)
     if not (cited and is_about_code):
@@ -108,13 +107,13 @@ def problems_with_cited_comments(rule: Rule, evidence: Sequence[Piece]) -> list[
         piece["suggestion"] is not None and examples.entries_matching(rule, _example_from_suggestion(piece))
         for piece in found
     ):
-        return [f"it also matches what the reviewer suggested: `{one_line(found[-1]['suggestion'], 120)}`"]
+        return [f"it also matches what the reviewer suggested: `{one_line(found[-1]['suggestion'] or '', 120)}`"]
     return []
 
 
-def with_comment_examples(rule: Rule, evidence: Sequence[Piece]) -> Rule:
+def with_comment_examples(rule: Rule, evidence: Sequence[Evidence]) -> Rule:
     """Adds a review comment's code to a rule as a `match` example, and its suggested fix as a `pass` example."""
-    short = [one for one in evidence if one.get("suggestion") and len(one["lines"] + one["suggestion"]) <= _MAX_EXAMPLE]
+    short = [one for one in evidence if (fix := one.get("suggestion")) and len(one["lines"] + fix) <= _MAX_EXAMPLE]
     for piece in reversed(matched_comments(rule, short)):
         if not examples.entries_matching(rule, _example_from_suggestion(piece)):
             new = {"match": _example_from_commented_lines(piece), "pass": _example_from_suggestion(piece)}
@@ -123,12 +122,12 @@ def with_comment_examples(rule: Rule, evidence: Sequence[Piece]) -> Rule:
     return rule
 
 
-def _example_from_commented_lines(piece: Piece) -> Example:
+def _example_from_commented_lines(piece: Evidence) -> Example:
     sides = {"before": piece["lines"], "content": ""} if piece["removed"] else {"content": piece["lines"]}
     return {"path": piece["path"], **sides}
 
 
-def _example_from_suggestion(piece: Piece) -> Example:
+def _example_from_suggestion(piece: Evidence) -> Example:
     return {"path": piece["path"], "content": piece["suggestion"]}
 
 

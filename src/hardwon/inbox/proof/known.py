@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from hardwon.base.field_table import ENTRY_FIELDS
-from hardwon.base.rule import ENFORCEMENTS, MATCHERS, SHORT_FORM, Rule
+from hardwon.base.rule import ENFORCEMENTS, MATCHERS, SHORT_FORM, Rule, ordered_union
 from hardwon.base.workspace import personal_rules_folder
 from hardwon.guard import examples
 from hardwon.guard.evaluation import evaluate
@@ -226,8 +226,8 @@ def merged_rule(kept: Rule, other: Rule) -> Rule:
             kept, other
         )
     for name in ("tags", "triggers", "scope"):
-        fields[name] = _union(getattr(kept, name), getattr(other, name))
-    fields["agents"] = _union(kept.agents, other.agents) if kept.agents and other.agents else []
+        fields[name] = ordered_union(getattr(kept, name), getattr(other, name))
+    fields["agents"] = ordered_union(kept.agents, other.agents) if kept.agents and other.agents else []
     fields["type"] = kept.type
     if enforced := [rule.enforce for rule in (kept, other) if not rule.is_advice]:
         fields["enforce"] = min(enforced, key=ENFORCEMENTS.index)
@@ -235,7 +235,9 @@ def merged_rule(kept: Rule, other: Rule) -> Rule:
         fields["load"] = "always"
     if "priority" in fields:
         fields["priority"] = max(kept.priority, other.priority)
-    cases = {side: _union(kept.examples.get(side, []), other.examples.get(side, [])) for side in ("match", "pass")}
+    cases = {
+        side: ordered_union(kept.examples.get(side, []), other.examples.get(side, [])) for side in ("match", "pass")
+    }
     # What one let pass, the other may have stopped.
     failing = examples.failing_examples(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
     fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
@@ -271,9 +273,5 @@ def _merge_entries(first: dict[str, Any], second: dict[str, Any]) -> dict[str, A
         return {}
     if not (ENTRY_FIELDS[name].joins or name == "requires"):
         return {}
-    values = _union(first[name], second[name])
+    values = ordered_union(first[name], second[name])
     return {} if any(str(value).startswith("!") for value in values) else first | {name: values}
-
-
-def _union(first: list[Any], second: list[Any]) -> list[Any]:
-    return [*first, *(one for one in second if one not in first)]

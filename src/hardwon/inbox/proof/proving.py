@@ -33,7 +33,7 @@ from hardwon.store.calls import (
     earliest_time_by_conversation,
 )
 from hardwon.store.database import Store
-from hardwon.store.items import merge_evidence
+from hardwon.store.items import Evidence, merge_evidence
 from hardwon.store.proposals import Proposal
 
 _BROAD_CALLS, _BROAD_SHARE = 8, 0.1
@@ -298,7 +298,7 @@ def _compare_with_known(proof: Proof, known: KnownRules) -> None:
             )
 
 
-def _is_too_broad(store: Store, backtest: Backtest, evidence: list[dict[str, Any]]) -> bool:
+def _is_too_broad(store: Store, backtest: Backtest, evidence: list[Evidence]) -> bool:
     """Returns whether a draft matches many past calls that nobody objected to."""
     limit = max(_BROAD_CALLS, _BROAD_SHARE * backtest.actions)
     if len(backtest.hits) < limit:

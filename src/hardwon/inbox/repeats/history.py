@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from hardwon import clients
 from hardwon.inbox.capture.calls import redact_and_clip
@@ -14,6 +13,7 @@ from hardwon.inbox.capture.messages import MAX_MESSAGE, text_checksum
 from hardwon.inbox.repeats import steps
 from hardwon.store import calls, items, marks, messages, proposals
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 from hardwon.store.messages import MessageLocation
 
 MAX_MESSAGES = 25_000  # the latest are looked at
@@ -37,7 +37,7 @@ class Message:
     then: list[str] = field(default_factory=list)
 
     @property
-    def as_evidence(self) -> dict[str, Any]:
+    def as_evidence(self) -> Evidence:
         """Returns the message as a piece of evidence, redacted."""
         text = redact_and_clip(self.text, MAX_MESSAGE)
         return {"text": text, "at": self.at, "conversation": self.conversation, "message": self.id}

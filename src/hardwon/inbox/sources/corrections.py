@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from hardwon.base.event import Event
 from hardwon.base.rule import LIMITS, MATCHERS, Rule
@@ -20,7 +19,7 @@ from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, items, marks, outcomes
 from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
-from hardwon.store.items import Item, count_conversations
+from hardwon.store.items import Evidence, Item, count_conversations
 
 _MARK = "proposed through"
 _BATCH = 1000  # corrections to a transaction
@@ -35,7 +34,7 @@ class CorrectionSource:
         self._through = 0
         self._links: list[tuple[Event, str, str]] = []
         self._drafts: dict[str, Draft] = {}  # by item, so that a draft is proven with all of its evidence
-        self._said: dict[str, list[dict[str, Any]]] = {}
+        self._said: dict[str, list[Evidence]] = {}
 
     def read(self) -> Iterator[Item | Draft]:
         self._through = events.last_id(self._store)
@@ -186,5 +185,5 @@ def _item_from_event(kind: str, text: str, key: str, event: Event, recent: list[
     return item
 
 
-def _event_evidence(event: Event) -> dict[str, Any]:
+def _event_evidence(event: Event) -> Evidence:
     return {"text": event.problem, "at": event.at, "conversation": event.conversation, "event": event.id}

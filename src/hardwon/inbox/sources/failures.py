@@ -21,7 +21,7 @@ from hardwon.rules import fields
 from hardwon.store import calls, items, proposals
 from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
-from hardwon.store.items import MAX_EVIDENCE, MAX_WAITING, Item
+from hardwon.store.items import MAX_EVIDENCE, MAX_WAITING, Evidence, Item
 
 Met = list[tuple[RecordedCall, str]]  # each call with the line that names the error
 _WORTH_A_RULE = 0.03  # of all conversations, since the rule is read in each
@@ -86,7 +86,7 @@ def _commonest_error_text(met: Met) -> str:
     return line if os.path.basename(path) in line else f"{path}: {line}"
 
 
-def _latest_occurrences(met: Met, error: str) -> list[dict[str, object]]:
+def _latest_occurrences(met: Met, error: str) -> list[Evidence]:
     """Returns an error's first occurrence in each of the latest conversations."""
     firsts = {call.conversation: (call, line) for call, line in reversed(met)}
     kept = sorted(firsts.values(), key=lambda pair: pair[0].at)[-MAX_EVIDENCE:]

@@ -6,6 +6,7 @@ from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.store import proposals, queueing, rule_changes
 from hardwon.store.database import Store
+from hardwon.store.items import Evidence
 
 
 class ImportSource:
@@ -26,7 +27,7 @@ class ImportSource:
         rule = rule_changes.validate_and_render(rule, rule.slug)[0]
         if self.proposal_status(key) != "pending":
             self.close_proposal(rule, key)
-        evidence = [{"text": rule.title, "source": self._origin}]
+        evidence: list[Evidence] = [{"text": rule.title, "source": self._origin}]
         self._drafts.append(Draft(rule, amends, evidence=evidence, origin="import", key=key, note=note))
 
     def close_proposal(self, rule: Rule, key: str) -> None:

@@ -7,6 +7,7 @@ from hardwon.base.rule import MATCHERS, MATCHING, Rule
 from hardwon.inbox import grammar
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.rules import fields
+from hardwon.store.items import Evidence
 from hardwon.store.lessons import Lesson
 
 RIPE, ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued it, or someone asked for it
@@ -26,7 +27,9 @@ class LessonSource:
 
     def read(self) -> Iterator[Draft]:
         lesson, covering, rule = self.lesson, self.covering, draft_rule_from_lesson(self.lesson)
-        evidence = [{"text": lesson.evidence or lesson.title, "at": lesson.created_at, "source": lesson.target}]
+        evidence: list[Evidence] = [
+            {"text": lesson.evidence or lesson.title, "at": lesson.created_at, "source": lesson.target}
+        ]
         if covering is None:
             draft = Draft(
                 rule, evidence=evidence, origin="lesson", key=f"{self.reason} {lesson.target}", note=self.note

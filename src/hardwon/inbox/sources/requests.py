@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from hardwon.base import git
 from hardwon.base.strings import checksum
@@ -13,7 +12,7 @@ from hardwon.inbox.repeats.history import Message
 from hardwon.inbox.repeats.themes import Theme
 from hardwon.store import items, proposals
 from hardwon.store.database import Store
-from hardwon.store.items import MAX_EVIDENCE, MAX_WAITING, Item
+from hardwon.store.items import MAX_EVIDENCE, MAX_WAITING, Evidence, Item
 
 _WORTH_A_REMINDER = 0.05  # of all conversations
 _STEPS_SHOWN = 5
@@ -87,7 +86,7 @@ class RequestSource:
         return item
 
 
-def _similar_messages(space: VectorSpace, evidence: list[dict[str, Any]], by_id: dict[int, Message]) -> list[Message]:
+def _similar_messages(space: VectorSpace, evidence: list[Evidence], by_id: dict[int, Message]) -> list[Message]:
     said = [piece for piece in evidence if piece.get("conversation") and "error" not in piece]
     cited = [
         by_id.get(piece.get("message", 0)) or Message(0, piece["conversation"], piece["at"], piece["text"])

@@ -6,6 +6,7 @@ from pathlib import Path
 from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.rules import rulefile
+from hardwon.store.items import Evidence
 
 
 def load_starter_rules() -> list[Rule]:
@@ -15,7 +16,7 @@ def load_starter_rules() -> list[Rule]:
 class StarterSource:
     def read(self) -> Iterator[Draft]:
         for rule in load_starter_rules():
-            evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
+            evidence: list[Evidence] = [{"text": "A rule that many projects have.", "source": "starter"}]
             yield Draft(
                 rule.with_fields(source="starter"), evidence=evidence, origin="starter", key=f"starter {rule.slug}"
             )
