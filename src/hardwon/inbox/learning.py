@@ -15,10 +15,7 @@ from hardwon.inbox.comments import is_comments_file, read_comments_file
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
 from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.inbox.queue import Inbox
-from hardwon.inbox.sources import FileSource
-from hardwon.inbox.sources.instructions import InstructionSource
-from hardwon.inbox.sources.logs import LogSource
-from hardwon.inbox.sources.notes import NoteSource
+from hardwon.inbox.sources.documents import FileSource, InstructionSource, LogSource, NoteSource
 from hardwon.store import comments, items, proposals
 from hardwon.store.database import Store
 
