@@ -115,6 +115,19 @@ def test_a_recent_command_is_an_example_unless_it_holds_a_secret():
     assert draft_rule("never use npm", [secret, ToolCall("npm i zod")]).examples["match"][0] == "npm i zod"
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_advice"),
+    [
+        ("Never run bare `pytest`; always pass a path", True),
+        ("Never run `bun test` on its own", True),
+        ("Never run bare `pytest`; use `uv run pytest`", False),
+        ("Never run `pytest` directly", False),
+    ],
+)
+def test_a_bare_command_is_banned_only_beside_the_right_one(sentence, is_advice):
+    assert draft_rule(sentence).is_advice == is_advice
+
+
 def test_a_long_text_is_kept_whole_as_advice():
     text = "Never use npm. " + "It is slow. " * (MAX_SENTENCE // 10) + "Except for releases."
     rule = draft_rule(text)

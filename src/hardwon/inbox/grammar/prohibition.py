@@ -22,6 +22,7 @@ from hardwon.inbox.grammar.vocabulary import THINGS, VERBS, Token, object_tokens
 _QUALIFIERS = ("in", "for", "if", "except", "before", "after")
 _AVOIDING = ("avoid", "evit", "vermeid", "避")  # advises against, in each language
 _PLAIN_NOT = ("not", "no", "nao", "nicht", "kein", "pas", "never")
+_BARE = ("bare", "plain", "naked", "on its own", "by itself")
 LOOK_BACK = 10
 
 
@@ -70,6 +71,8 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> DraftedProhi
         )
         if not drafted or not drafted.examples or is_limited_to_one_test_suite(ban, offered):
             continue
+        if _may_mean_no_arguments(clause, ban, offered):
+            continue
         asks = ban.asks or any(one.first_tag == "ask" and not one.has_tag("word") for one in clauses[at + 1 : at + 2])
         contrasted = clauses[at - 1 : at] if not clause.has_tag(*VERBS) or clause.first_tag == "rather" else []
         soft = any(one.has_tag("soft", "prefer") for one in [clause, *contrasted])
@@ -88,6 +91,16 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> DraftedProhi
         elif found.enforce == enforce:
             _merge_entries(found.matchers, drafted)
     return found
+
+
+def _may_mean_no_arguments(clause: Clause, ban: Ban, offered: list[Token]) -> bool:
+    """Returns whether a ban such as "never run bare `pytest`" is ambiguous.
+
+    It may mean without arguments or without a wrapper. Only a recommended command shows which.
+    """
+    is_bare = any(token.folded in _BARE for token in tokens_tagged(clause.tokens, "directly"))
+    is_command = bool(ban.tokens_with_tags("command")) and not ban.tokens_with_tags("flag")
+    return is_bare and is_command and not tokens_tagged(offered, "command", "flag")
 
 
 def _is_ban(clause: Clause) -> bool:
