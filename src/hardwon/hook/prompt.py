@@ -147,7 +147,10 @@ def apply_dialog_answer(hook: HookContext) -> None:
 
 
 def _words_of_last_stopped_call(hook: HookContext) -> str:
-    """Returns the text of the last stopped call, plus its rule's `unless_asked` phrases, to recognise a yes to it."""
+    """Returns the text of the last stopped call, and the phrases with which a person may permit it.
+
+    These words tell whether the person's next message is about that call.
+    """
     slug, call = hook.conversation.last_stop or ("", "")
     rule = hook.book.get(slug) if slug else None
     return " ".join([call, *(rule.values("unless_asked") if rule else ())])

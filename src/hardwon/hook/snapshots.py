@@ -48,7 +48,7 @@ class Snapshots:
         for name in turn.windows.names():
             turn.windows[name] = {} if turn.windows[name]["end"] else turn.windows[name]
         turn.taken = now
-        self._recount_uncommitted_files()
+        self._recount_matches_if_rules_changed()
         turn.memory.save()
 
     def hash_and_count_matches(
@@ -75,7 +75,7 @@ class Snapshots:
         return {"hash": file_hash(path, text), "rules": _rules_checksum(books)} | self._pack_match_counts(counted)
 
     def unpack_match_counts(self, state: Json, path: str) -> Counted:
-        """Unpacks the match counts of a stored file state. A rule that is missing there was never counted."""
+        """Returns how often each rule's patterns matched in a snapshot of a file. Rules added since are left out."""
         if "blob" in state:
             state = self.hash_and_count_matches(path, self.blob_reader(state["root"]).lazy_text(state["blob"])())
         counted: Counted = {key: [] for key in self.turn.key_sets[state.get("keys", "")]}
@@ -182,7 +182,7 @@ class Snapshots:
         kept = {name: value for name, value in baseline.items() if name != "blob"}
         turn.baselines[path] = kept | facts | self._pack_match_counts(moved)
 
-    def _recount_uncommitted_files(self) -> None:
+    def _recount_matches_if_rules_changed(self) -> None:
         turn, start = self.turn, time.monotonic()
         for path in sorted(turn.seen.names(), key=lambda path: bool(turn.baselines[path])):
             if time.monotonic() - start > (_FOR_OWN if turn.baselines[path] else _FOR_OTHERS):

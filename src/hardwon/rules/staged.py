@@ -88,7 +88,10 @@ def _call_for_commit(scopes: WorkspaceRulebooks, book: Rulebook, root: str, file
 
 
 def _matches_if_hand_edited(book: Rulebook, call: ResolvedCall) -> list[Match]:
-    """Returns the matches that apply only if the files were edited by hand, which a commit does not show."""
+    """Tries a commit's files on the rules that ban direct edits but allow a generator to write.
+
+    A commit does not show how a file was changed, so these matches are uncertain.
+    """
     call.edits, call.staged = [copy(file) for file in call.edits if not file.is_merged], None
     for file in call.edits:
         file.paths_may_change = False

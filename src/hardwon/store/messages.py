@@ -90,7 +90,7 @@ def conversations_with_unlocated_messages(store: Store) -> list[tuple[str, str, 
 
 
 def mark_not_in_transcript(store: Store, conversations: list[str]) -> None:
-    """Marks the messages of these conversations that their transcripts lack, so that they are not looked for again."""
+    """Stops looking for the messages of these conversations that have not been found in a transcript so far."""
     sql = f"UPDATE messages SET place = -1 WHERE place IS NULL AND conversation {_LISTED}"
     store.db.execute(sql, (json.dumps(conversations),))
 

@@ -127,13 +127,13 @@ def _link_events(store: Store, tracked: EventLinkingResult, targets: list[str], 
                 break
         cursor = end
         if len(links) >= MAX_WRITES:
-            _store_links(store, tracked, links, targets, cursor)
+            _store_event_links(store, tracked, links, targets, cursor)
             links = []
-    _store_links(store, tracked, links, targets, cursor)
+    _store_event_links(store, tracked, links, targets, cursor)
     tracked.complete &= cursor == tracked.through
 
 
-def _store_links(
+def _store_event_links(
     store: Store, tracked: EventLinkingResult, links: list["Link"], targets: list[str], cursor: int
 ) -> None:
     with store.transaction():

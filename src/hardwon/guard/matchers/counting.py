@@ -207,7 +207,7 @@ def _is_explained_by_a_move(counts: MatchCounts, n: int) -> bool:
     change = counts.after[n] - counts.before[n]
     if change < 0 and counts.after[n] and _adds_parametrised_cases(file):
         return True
-    if _total_count_change(counts, n, target.beside) * change <= 0:
+    if _net_matches_added(counts, n, target.beside) * change <= 0:
         return True
     if target.kind != "write":
         return False
@@ -215,7 +215,7 @@ def _is_explained_by_a_move(counts: MatchCounts, n: int) -> bool:
     if target.call.is_afterwards:
         own = {one.path for one in target.beside}
         return (
-            _total_count_change(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change
+            _net_matches_added(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change
             <= 0
         )
     added, removed = _gained_and_lost_lines(counts, n, [file])
@@ -240,7 +240,8 @@ def _files_in_entry_paths(counts: MatchCounts, files: Sequence[ChangedFile]) -> 
     ]
 
 
-def _total_count_change(counts: MatchCounts, n: int, files: Sequence[ChangedFile]) -> int:
+def _net_matches_added(counts: MatchCounts, n: int, files: Sequence[ChangedFile]) -> int:
+    """Returns how many more matches the n-th pattern has than before, summed over the files."""
     if len(files) < 2:
         return counts.after[n] - counts.before[n]
     totals = counts.target.call.totals

@@ -94,10 +94,10 @@ class WordAlternative(Record):
             at += len(piece)
         return True
 
-    def split(self, mark: str) -> tuple[WordAlternative, WordAlternative | None]:
-        """Splits this alternative at the first `mark`, such as `=`. The second part is None if there is no mark."""
+    def split_at_first(self, separator: str) -> tuple[WordAlternative, WordAlternative | None]:
+        """Splits this alternative at the first `separator`, such as `=`. Without one, the second part is None."""
         for n, piece in enumerate(self.pieces):
-            before, found, after = piece.partition(mark)
+            before, found, after = piece.partition(separator)
             if found:
                 return WordAlternative([*self.pieces[:n], before]), WordAlternative([after, *self.pieces[n + 1 :]])
         return self, None
@@ -160,7 +160,7 @@ def _validate_program_alternative(choice: WordAlternative) -> WordAlternative:
     name, equals, _ = choice.text.partition("=")
     if equals and name.isidentifier():
         raise ValueError(f"`{choice.text}` sets a variable: {_USE_LINE}")
-    while (rest := choice.split("/")[1]) is not None:
+    while (rest := choice.split_at_first("/")[1]) is not None:
         choice = rest
     if not choice.text or any(map(str.isspace, choice.text)):
         raise ValueError("the first word must name a program; leave out any quotes around the whole pattern")
@@ -324,7 +324,7 @@ class _ClassifiedArguments:
     def _has_flag_alternative(self, choice: WordAlternative, values: list[WordAlternative] | None) -> bool:
         if not choice.is_flag:
             return any(_matches_any_alternative([choice], word) for word in self.plain)
-        name, attached = choice.split("=")
+        name, attached = choice.split_at_first("=")
         values = [attached] if attached else values
         given = [
             flag

@@ -16,7 +16,7 @@ from hardwon.inbox.grammar.vocabulary import (
     MARKS,
     SPELT_OUT,
     CodePattern,
-    expand_glob_groups,
+    expand_named_glob_sets,
     phrase_key,
 )
 
@@ -212,7 +212,7 @@ def _escape_code(text: str) -> str:
 
 
 def _library_import_pattern(name: str) -> CodePattern:
-    if LIBRARIES[name] == expand_glob_groups("python"):
+    if LIBRARIES[name] == expand_named_glob_sets("python"):
         return CodePattern(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
     pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
     return CodePattern(name, pattern, f'import x from "{name}"', LIBRARIES[name])

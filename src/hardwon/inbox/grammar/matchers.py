@@ -115,10 +115,10 @@ def _content_matchers(ban: Ban, commits: bool) -> DraftedMatchers | None:
     globs = list(dict.fromkeys(types))
     if where := _location_globs(tokens_tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
         globs = literals.globs_within(
-            globs or ([] if where[0][0] != "!" else vocabulary.expand_glob_groups("any_code").split()), where
+            globs or ([] if where[0][0] != "!" else vocabulary.expand_named_glob_sets("any_code").split()), where
         )
     globs = literals.globs_excepting(
-        globs or vocabulary.expand_glob_groups("any_code").split(), _path_globs(ban.parts["except"])
+        globs or vocabulary.expand_named_glob_sets("any_code").split(), _path_globs(ban.parts["except"])
     )
     examples: list[Example] = [{"path": example_path(globs), "content": one.example} for one in constructs]
     code = [json.loads(one.pattern) for one in constructs if one.pattern.startswith('{"')]

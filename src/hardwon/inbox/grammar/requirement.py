@@ -137,7 +137,7 @@ def _implied_commands(duty: list[Token], recent: RecentCalls) -> list[str]:
     words = {word for token in duty for word in token.folded.split()}
     if not tokens_tagged(duty, "run", "pass"):
         return []
-    tests = tuple(vocabulary.expand_glob_groups("tests").split())
+    tests = tuple(vocabulary.expand_named_glob_sets("tests").split())
     kinds = [vocabulary.TEST_COMMANDS] if any(one.values == tests for one in duty) else []
     kinds += [vocabulary.LINT_COMMANDS] if any(word.startswith("lint") for word in words) else []
     return (

@@ -258,7 +258,7 @@ def _retag_folder_or_branch(token: Token, near: Token, after: Token, tokens: lis
     if token.tag == "path" and name[0] == "." and near.folded in ("ending in", "ending with"):
         return replace(token, values=(f"*{name}",))
     if name == ".env" and after.folded == "files":
-        return replace(token, values=tuple(vocabulary.expand_glob_groups("env").split()), literal=False)
+        return replace(token, values=tuple(vocabulary.expand_named_glob_sets("env").split()), literal=False)
     already = token.tag == "path" and (token.literal or token.values[0] == "/*")
     already |= after.folded in ("folders", "directories", "dirs") and not token.literal  # "generated folders"
     if "folder" in (after.tag, leads) and not already and name.lower() not in vocabulary.NOT_FOLDERS:

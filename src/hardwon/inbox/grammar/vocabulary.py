@@ -46,7 +46,7 @@ def expand_space_separated_keys(listed: dict[str, str]) -> dict[str, str]:
     return {word: value for key, value in listed.items() for word in key.split()}
 
 
-def expand_glob_groups(listing: str) -> str:
+def expand_named_glob_sets(listing: str) -> str:
     """Expands each group's name to its globs."""
     named = [("!" if word[0] == "!" else "", word.removeprefix("!")) for word in listing.split()]
     return " ".join(sign + glob for sign, name in named for glob in _FILES["groups"].get(name, name).split())
@@ -60,19 +60,23 @@ NOT_FILES = word_set(_FILES["not_files"])
 EXTENSIONS = word_set(_FILES["extensions"])
 BRANCHES = word_set(_FILES["branches"])
 MAYBE_BRANCHES = word_set(_FILES["maybe_branches"])
-LANGUAGES: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["languages"].items()}
-FILE_KINDS: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["kinds"].items()}
+LANGUAGES: dict[str, str] = {expand_named_glob_sets(key): names for key, names in _FILES["languages"].items()}
+FILE_KINDS: dict[str, str] = {expand_named_glob_sets(key): names for key, names in _FILES["kinds"].items()}
 CHECKED_FILES = {
-    program: expand_glob_groups(listing) for program, listing in expand_space_separated_keys(_FILES["checked"]).items()
+    program: expand_named_glob_sets(listing)
+    for program, listing in expand_space_separated_keys(_FILES["checked"]).items()
 }
-SOURCE = expand_glob_groups("python script rust go ruby jvm others")
+SOURCE = expand_named_glob_sets("python script rust go ruby jvm others")
 _CODE = load_table("code")
 KEYWORDS = word_set(_CODE["keywords"])
 CONSTRUCTS = [
-    CodePattern(names, pattern, line, expand_glob_groups(files)) for names, pattern, line, files in _CODE["constructs"]
+    CodePattern(names, pattern, line, expand_named_glob_sets(files))
+    for names, pattern, line, files in _CODE["constructs"]
 ]
-LIBRARIES = {name: expand_glob_groups(group) for group, names in _CODE["libraries"].items() for name in names.split()}
-MARKS: dict[str, str] = {expand_glob_groups(group): mark for group, mark in _CODE["marks"].items()}
+LIBRARIES = {
+    name: expand_named_glob_sets(group) for group, names in _CODE["libraries"].items() for name in names.split()
+}
+MARKS: dict[str, str] = {expand_named_glob_sets(group): mark for group, mark in _CODE["marks"].items()}
 SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
 IDIOMS = load_table("idioms")
 NOT_THE_ACT = {command: split_semicolon_list(listing) for command, listing in IDIOMS["not_the_act"].items()}
