@@ -170,6 +170,13 @@ def test_prose_after_a_program_is_not_its_argument():
     assert draft_rule("Run pre-commit hooks before making PRs").requires == ["pre-commit"]
 
 
+@pytest.mark.parametrize("dash", ["—", "–", "-"])
+def test_the_title_keeps_a_name_before_a_dash(dash):
+    sentence = f"`uv.lock` {dash} written by `uv lock`, don't hand-edit"
+    rule = draft_rule(sentence)
+    assert (rule.title, rule.body, rule.paths) == (sentence, "", ["uv.lock"])
+
+
 def test_the_title_is_the_sentence_that_is_enforced():
     rule = draft_rule("Run `make check` before committing. Never commit half-done work.")
     assert (rule.title, rule.requires) == ("Run `make check` before committing", ["make check"])

@@ -10,6 +10,7 @@ MAX_TITLE = 100
 _ORDERS = ("not", "banned", "rather", "always", "must", "only", "prefer", "check", "replace")
 # Lead-ins that can be the order itself, as in "note the ticket number".
 _ALSO_ORDERS = ("remember", "note", "look", "listen", "wait", "rule", "warning", "critical", "important")
+_DASHES = ("—", "–", "-", "--")
 _TRIM = " \t\n,;:.!，。；：！—–-"
 
 
@@ -74,7 +75,9 @@ def _split_sentences_and_reasons(tokens: list[Token]) -> list[list[Token]]:
             and bool(object_tokens(parts[-1]) or tokens_tagged(parts[-1], *_ORDERS))
             and _starts_a_reason(ahead)
         )
-        if not depth and (token.tag == "stop" or reason):
+        # In "`a.lock` — generated, don't edit", the name before the dash is the subject of the rest.
+        follows_name = token.text in _DASHES and len(parts[-1]) == 1 and parts[-1][0].literal
+        if not depth and ((token.tag == "stop" and not follows_name) or reason):
             parts.append([])
         elif not depth and token.tag == "because" and parts[-1]:
             parts.append([token])
