@@ -1,22 +1,16 @@
-"""Implements `import`: compares a pack's rules with the workspace's, and puts each in force, queues it or skips it.
-
-An imported rule only warns until a person confirms its level.
-"""
+"""Implements `import`: each rule of a pack is put in force, queued for review, or skipped as known."""
 
 import difflib
-import re
 from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.base import clock, names
+from hardwon.base import clock
 from hardwon.base.errors import BadInput
-from hardwon.base.listing import ARCHIVE, MAX_DEPTH
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
-from hardwon.exchange import records
+from hardwon.exchange import existing_rules, records
+from hardwon.exchange.existing_rules import ExistingRules, filename_safe_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import ImportedRule
 from hardwon.guard.secrets import redact
@@ -27,19 +21,14 @@ from hardwon.inbox.proof import soundness
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources.imports import ImportSource, import_identity
 from hardwon.rules import rulefile
-from hardwon.rules.changes import Change
 from hardwon.rules.rulefile import without_secrets
-from hardwon.store import events, file_transaction, lookup, marks, rule_changes
+from hardwon.store import events, file_transaction, rule_changes
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
 
 _PROVENANCE = ("imported_from", "imported_id", "imported_at", "imported_commit", "import_hash")
 _UNSAID = (*_PROVENANCE, "imported_before", "created", "confidence", "source", "quote")  # alone, no update
 Json = dict[str, Any]
-
-_MAX_SLUG_BYTES = 200
-_PLAIN = re.compile(r"\w[\w.+@-]*")
-FIELD = "original_enforce"
 
 
 @dataclass
@@ -120,11 +109,11 @@ class _Importer:
             self._update_existing(Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
         else:
             self._note_duplicate(rule, slug)
-            if own and was_lowered_to_warn(own, rule) and self.confirmed:
-                restore_level(self.changing, own)
+            if own and existing_rules.was_lowered_to_warn(own, rule) and self.confirmed:
+                existing_rules.restore_level(self.changing, own)
                 self.done.restored.append(slug)
-            elif own and was_lowered_to_warn(own, rule):
-                self.done.lowered.append(level_summary(slug, rule))
+            elif own and existing_rules.was_lowered_to_warn(own, rule):
+                self.done.lowered.append(existing_rules.level_summary(slug, rule))
 
     def _add_new(self, entry: ImportedRule, rule: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']}"
@@ -150,7 +139,7 @@ class _Importer:
                 )
             return
         rule.slug = self.existing.reserve_slug(import_identity(rule), without_secrets(rule).slug)
-        fit = rule if self.confirmed else lower_to_warn(rule)
+        fit = rule if self.confirmed else existing_rules.lower_to_warn(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self.held.close_proposal(written, key)
         if validation := entry.validation_event(f"rule:{written.slug}"):
@@ -160,7 +149,7 @@ class _Importer:
         self.done.imported += 1
         self.done.rules.append(written.slug)
         if fit is not rule:
-            self.done.lowered.append(level_summary(written.slug, rule))
+            self.done.lowered.append(existing_rules.level_summary(written.slug, rule))
 
     def _update_existing(self, rule: Rule, own: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
@@ -246,63 +235,3 @@ def _similar_rule_report_row(rule: Rule, slugs: list[str], key: str) -> Json:
     `proposal` holds a temporary key, which is replaced by the proposal's id once the rule is queued.
     """
     return {"id": rule.fields["imported_id"], "title": redact(rule.title), "rules": slugs[:10], "proposal": key}
-
-
-class ExistingRules:
-    """Looks up a workspace's rules by where they were imported from.
-
-    `key_of` reads the origin from a rule's fields. The database remembers it too, in case the file loses it or breaks.
-    """
-
-    def __init__(self, store: Store, key_of: Callable[[Rule], str]) -> None:
-        self.store = store
-        archived = [item for item in lookup.list_archived(store, "rule") if item.folder == store.workspace.rules]
-        self._taken = {*store.rulebook.paths_by_slug(), *(item.name for item in archived)}
-        self._slugs: dict[str, str] = {}
-        for item in archived:
-            with suppress(BadInput):
-                self._slugs[key_of(rulefile.read(item.path, item.name)[0])] = item.name
-        self._slugs |= {key_of(rule): rule.slug for rule in store.rulebook.project_rules()}
-
-    def slug_imported_from(self, key: str) -> str:
-        """Returns the slug of the active or archived rule that was imported from `key`, or empty if there is none."""
-        slug: str = self._slugs.get(key) or marks.get(self.store, f"arrived {key}", "")
-        return slug if slug in self._taken else ""
-
-    def reserve_slug(self, key: str, slug: str) -> str:
-        """Reserves an unused slug for an imported rule, adding a number if `slug` is taken."""
-        name, number = slug, 1
-        while name in self._taken or rule_changes.unused_slug_and_path(self.store, name)[0] != name:
-            number += 1
-            name = f"{slug}-{number}"
-        self._taken.add(name)
-        marks.put(self.store, f"arrived {key}", name)
-        return name
-
-
-def filename_safe_slug(name: str) -> str:
-    """Returns a slug that is safe as a file name and in a shell: the name itself if it already is."""
-    slug = name.lower()
-    parts = slug.split("/")
-    plain = all(_PLAIN.fullmatch(part) and part != ARCHIVE and not part.endswith(".md") for part in parts)
-    fits = len(parts) <= MAX_DEPTH and len(slug.encode(errors="replace")) <= _MAX_SLUG_BYTES
-    return slug if plain and fits and parts[-1].partition(".")[0] != "readme" else names.slugify(name)
-
-
-def lower_to_warn(rule: Rule) -> Rule:
-    return rule if rule.enforce == "warn" else rule.with_fields(enforce="warn", **{FIELD: rule.enforce})
-
-
-def was_lowered_to_warn(own: Rule, arriving: Rule) -> bool:
-    """Returns whether our copy of a rule was lowered to `warn` and still awaits confirmation."""
-    return own.enforce == "warn" != arriving.enforce and own.fields.get(FIELD) == arriving.enforce
-
-
-def restore_level(changing: FileTransaction, own: Rule) -> None:
-    change = Change({FIELD: None, "enforce": own.fields[FIELD]})
-    rule_changes.amend(changing, own.slug, change, f"confirmed as {own.fields[FIELD]}")
-
-
-def level_summary(slug: str, rule: Rule) -> dict[str, Any]:
-    """Returns the slug, title and level of a rule, for the person to confirm."""
-    return {"rule": slug, "title": rule.title, "enforce": rule.enforce}

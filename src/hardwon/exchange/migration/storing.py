@@ -20,8 +20,8 @@ from hardwon.base import clock, names
 from hardwon.base.errors import BadInput
 from hardwon.base.event import Event
 from hardwon.base.rule import MATCHERS, Rule
-from hardwon.exchange import importing, lenient_json, records
-from hardwon.exchange.importing import ExistingRules, filename_safe_slug
+from hardwon.exchange import existing_rules, lenient_json, records
+from hardwon.exchange.existing_rules import ExistingRules, filename_safe_slug
 from hardwon.exchange.migration import mark_migrated
 from hardwon.exchange.migration.source_data import Json, LoggedCheck, SourceData, SourceLesson, SourceRule
 from hardwon.guard.secrets import redact_json
@@ -189,7 +189,7 @@ class _Migration:
         return text
 
     def _fields_for_migrated_rule(self, old: SourceRule, key: str) -> Rule:
-        rule = old.rule if self.confirmed else importing.lower_to_warn(old.rule)
+        rule = old.rule if self.confirmed else existing_rules.lower_to_warn(old.rule)
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
@@ -202,11 +202,11 @@ class _Migration:
         own = self.store.rulebook.get(slug)
         if changed:
             self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
-        if own and importing.was_lowered_to_warn(own, old.rule) and self.confirmed:
-            importing.restore_level(self.changing, own)
+        if own and existing_rules.was_lowered_to_warn(own, old.rule) and self.confirmed:
+            existing_rules.restore_level(self.changing, own)
             self.done.restored.append(slug)
-        elif own and importing.was_lowered_to_warn(own, old.rule):
-            self.done.lowered.append(importing.level_summary(slug, old.rule))
+        elif own and existing_rules.was_lowered_to_warn(own, old.rule):
+            self.done.lowered.append(existing_rules.level_summary(slug, old.rule))
 
     def _write_rule(self, old: SourceRule, text: str) -> None:
         target, folder = self._id_after_migration(f"rule:{old.key}"), self.store.workspace.rules
@@ -226,7 +226,7 @@ class _Migration:
         ):
             self.done.warnings.append(self.found.make_report_row(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
-            self.done.lowered.append(importing.level_summary(slug, old.rule))
+            self.done.lowered.append(existing_rules.level_summary(slug, old.rule))
 
     def _store_lesson(self, old: SourceLesson) -> None:
         lesson, store = old.lesson, self.store
