@@ -203,7 +203,7 @@ def _limit_to_folder_of_items(items: Sequence[Item], rule: Rule) -> Rule:
     folders = {item.folder for item in items}
     if len(folders) != 1 or not (folder := folders.pop()):
         return rule
-    if (narrowed := _limit_fields_to_folder(rule, folder)) is None:
+    if (narrowed := limit_to_folder(rule, folder, allow_wrong_examples=True)) is None:
         raise BadInput("bad_rule", f"it must hold only in {folder}/: limit it with `paths` or `folder`")
     return narrowed  # the proof reports an example that it gets wrong
 
@@ -236,15 +236,10 @@ def _parse_amendment(old: Rule, text: str, layout: rulefile.FileLayout, name: st
     return carry_over_valid_examples(old, new) if given.get("examples") else new
 
 
-def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
+def limit_to_folder(rule: Rule, folder: str, allow_wrong_examples: bool = False) -> Rule | None:
     """Limits a rule's paths and commands to a folder. Returns None if its fields cannot express that."""
     if not (folder := folder.strip("/")):
         return rule
-    found = _limit_fields_to_folder(rule, folder)
-    return None if found is None or failing_examples(found) else found
-
-
-def _limit_fields_to_folder(rule: Rule, folder: str) -> Rule | None:
     if any(entry.kinds in (("tool",), ("reply",)) for entry in rule.entries):
         return None
     fields = {name: value for name, value in rule.fields.items() if name not in (*SHORT_FORM, "load")}
@@ -257,14 +252,16 @@ def _limit_fields_to_folder(rule: Rule, folder: str) -> Rule | None:
         found = Rule(rule.slug, rule.title, rule.body, flatten_single_match_entry(validate_fields(fields)))
     except BadInput:
         return None
+    if not (wrong := failing_examples(found)):
+        return found
     # An example that is wrong inside the folder was written from the project's root, and stays as it was.
-    wrong = failing_examples(found)
     kept = {
         side: [old if (side, new) in wrong else new for old, new in zip(cases, found.examples[side], strict=True)]
         for side, cases in rule.examples.items()
         if cases
     }
-    return found.with_fields(examples=kept) if wrong else found
+    found = found.with_fields(examples=kept)
+    return found if allow_wrong_examples or not failing_examples(found) else None
 
 
 def _limit_entry_to_folder(entry: Entry, folder: str) -> dict[str, Any]:
