@@ -148,3 +148,7 @@ LOSS_TESTS = frozenset(field.name for field in _ROWS if field.reads == "loss")
 # Those that a few lines of text can show, and of those the ones that look for something in the lines.
 SNIPPET_TESTS = frozenset(name for name in TEXT_TESTS if FIELDS[name].shape != "number")
 SEARCHES = frozenset(name for name in SNIPPET_TESTS if not FIELDS[name].compares)
+
+
+def normalise_field_name(key: object) -> str:
+    return str(key).strip().lower().replace("-", "_")

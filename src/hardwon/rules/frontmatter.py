@@ -6,6 +6,8 @@ from typing import Any
 
 import yaml
 
+from hardwon.base.field_table import normalise_field_name
+
 MAX_DEPTH = 20
 MAX_ALIASES = 8
 OPENING = re.compile(r"\s*^---[ \t]*\n", re.M)
@@ -53,7 +55,8 @@ class FrontMatter:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
                 found = [(item, item) for item in node.value[step : step + 1]]
             elif isinstance(node, yaml.MappingNode):
-                found = [pair for pair in node.value if _normalise_key(pair[0].value) == _normalise_key(step)]
+                name = normalise_field_name(step)
+                found = [pair for pair in node.value if normalise_field_name(pair[0].value) == name]
             else:
                 break
             if found:  # nothing is for position 0 of a lone entry, whose fields come next
@@ -123,10 +126,6 @@ class MarkdownDocument(FrontMatter):
         source = text[opening.end() : closing.start()] if opening and closing else ""
         super().__init__(source, opening[0].count("\n") if opening else 0)
         self.body = text[closing.end() :] if closing else text
-
-
-def _normalise_key(key: object) -> str:
-    return str(key).strip().lower().replace("-", "_")
 
 
 def _to_json_types(value: Any, depth: int) -> Any:

@@ -38,7 +38,11 @@ class Comment:
     @property
     def as_evidence(self) -> Evidence:
         """Returns the comment as a piece of evidence."""
-        return Evidence(text=self.text or "(a suggestion)", at=self.at, url=self.url, comment=self.id) | {
+        return {
+            "text": self.text or "(a suggestion)",
+            "at": self.at,
+            "url": self.url,
+            "comment": self.id,
             "path": self.path,
             "lines": self.lines,
             "removed": bool(self.removed),

@@ -7,7 +7,15 @@ from typing import Any
 
 from hardwon.base import globs
 from hardwon.base.errors import typo_warning
-from hardwon.base.field_table import ENTRY_FIELDS, LIMITING, LOSS_TESTS, RULE_FIELDS, TEXT_TESTS, WRITES
+from hardwon.base.field_table import (
+    ENTRY_FIELDS,
+    LIMITING,
+    LOSS_TESTS,
+    RULE_FIELDS,
+    TEXT_TESTS,
+    WRITES,
+    normalise_field_name,
+)
 from hardwon.base.rule import Entry
 from hardwon.guard import matchers
 from hardwon.guard.matchers import values
@@ -68,7 +76,7 @@ def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
     """Returns an entry's unknown fields, each with a hint."""
     hints = {}
     for key in entry:
-        if (name := _normalise_name(key)) in RULE_FIELDS and name not in ENTRY_FIELDS:
+        if (name := normalise_field_name(key)) in RULE_FIELDS and name not in ENTRY_FIELDS:
             hints[key] = "it belongs at the top level, outside `match`"
         elif name not in ENTRY_FIELDS:
             near = difflib.get_close_matches(name, ENTRY_FIELDS, 1, 0.7)
@@ -76,16 +84,12 @@ def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
     return hints
 
 
-def _normalise_name(key: object) -> str:
-    return str(key).strip().lower().replace("-", "_")
-
-
 def _read_entry(given: Any) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise BadEntry(f"{given!r} is no entry; write one like `- {{command: npm install}}`")
     known: dict[str, Any] = {}
     for key, value in given.items():
-        if (name := _normalise_name(key)) in known:
+        if (name := normalise_field_name(key)) in known:
             raise BadEntry(f"{name} is given twice", key)
         try:
             known[name] = None if value is None else matchers.load_matcher(name).parse_value(value)

@@ -27,9 +27,8 @@ _NAME = re.compile(r"[A-Za-z_]\w+")
 # How a remark is softened or points to another, which says nothing of what is wanted.
 _MANNERS = frozenset(
     search_terms("""nit nitpick minor optional suggestion suggest maybe perhaps probably think please thanks same
-    ditto here
-    above below also too likewise similar elsewhere done fixed ok good nice great lgtm commit pr line code change
-    style coding sense make sure""")
+    ditto here above below also too likewise similar elsewhere done fixed ok good nice great lgtm commit pr line code
+    change style coding sense make sure""")
 )
 
 
